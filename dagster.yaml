@@ -1,0 +1,20 @@
+# The settings of every lake's Dagster instance. Commands copy this file to LAKE/dagster.
+telemetry:
+  enabled: false
+
+nux:
+  enabled: false
+
+# SQLite, with its connection kept open: a backfill writes thousands of events.
+event_log_storage:
+  module: grb_assets.defs.event_log
+  class: PooledEventLog
+
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+
+# One run already uses every core. The second slot lets a new burst pass a long backfill.
+concurrency:
+  runs:
+    max_concurrent_runs: 2

@@ -1,0 +1,1 @@
+"""Swift light-curve reconstruction, plateau fits and the Dainotti relation."""

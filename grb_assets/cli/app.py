@@ -1,0 +1,23 @@
+"""The list of commands."""
+
+import typer
+
+from grb_assets.cli import bursts, calibrate, demo, query, ui
+from grb_assets.cli.options import with_settings
+
+app = typer.Typer(
+    help="Reconstruct Swift light curves, fit their plateaus and calibrate the Dainotti relation.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+for name, command in {
+    "demo": demo.demo,
+    "run": bursts.run,
+    "calibrate": calibrate.calibrate,
+    "ui": ui.ui,
+    "sql": query.sql,
+}.items():
+    app.command(name)(with_settings(command))  # type: ignore[arg-type]

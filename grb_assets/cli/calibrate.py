@@ -1,0 +1,74 @@
+"""`grb calibrate`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grb_assets.cli import display
+from grb_assets.cli.options import DEFAULT_LAKE, LakePath, Mirror, absolute
+from grb_assets.errors import GrbError
+from grb_assets.pipeline.settings import CalibrationSettings
+
+if TYPE_CHECKING:
+    from grb_assets.pipeline.archive import Archive
+    from grb_assets.pipeline.calibration import Calibration
+
+_SUMMARY = """
+    SELECT analysis, any_value(n_bursts) AS bursts, {}, any_value(sigma_unit) AS sigma_unit
+    FROM posterior_summary WHERE sample = $1 AND analysis NOT LIKE 'grid%' GROUP BY ALL ORDER BY 1
+"""
+
+
+def calibrate(*, lake: LakePath = DEFAULT_LAKE, mirror: Mirror = None, settings: CalibrationSettings) -> None:
+    """Reconstruct distances, and fit the Dainotti relation and cosmology to a sample."""
+    from grb_assets.lake import catalogue
+    from grb_assets.lake.store import Lake
+    from grb_assets.pipeline.archive import Archive
+    from grb_assets.pipeline.calibration import Calibration
+
+    if settings.sample not in ("platinum", "lake") and Path(settings.sample).exists():
+        settings = settings.model_copy(update={"sample": str(Path(settings.sample).resolve())})
+    archive = Archive(Lake.open(lake, create=settings.sample != "lake"), absolute(mirror))
+    study = Calibration(archive, settings)
+    study.chosen  # noqa: B018 (a bad sample is refused before anything is trained)
+    if (mirror or settings.sample == "platinum") and not archive.catalogue():
+        with suppress(GrbError):  # It serves only the check of redshifts, which says if it is missing.
+            archive.update_catalogue()
+    errors = launch(study)
+
+    shown = ["a", "b", "c0", *["k"] * settings.evolution, "sigma_int"]
+    columns = (f"any_value(format('{{:.3f}} ± {{:.3f}}', median, sd)) FILTER (parameter = '{p}') AS {p}" for p in shown)
+    with catalogue.connect(archive.lake) as connection:
+        display.table(connection.sql(_SUMMARY.format(", ".join(columns)), params=[study.name]))
+    display.finish(errors)
+
+
+def launch(study: "Calibration") -> list[str]:
+    """Materialise a calibration. Print its checks' warnings, and give their errors."""
+    from grb_assets.defs.launch import materialize
+    from grb_assets.pipeline.calibration import UPSTREAM
+
+    with display.progress("Calibrating", list(UPSTREAM)) as advance:
+        config = {"calibration": study.settings.model_dump()}
+        findings = materialize(study.archive, "calibrate", list(UPSTREAM), config, advance)
+    for finding in findings:
+        if not finding.is_error:
+            display.note(f"warning: {finding.text}")
+    return [finding.text for finding in findings if finding.is_error]
+
+
+def refresh_dependents(archive: "Archive") -> list[str]:
+    """Redo the calibration of the lake's own sample, if there is one and its bursts have changed."""
+    if not {"sample-lake", "sample-simulated"} & set(archive.lake.names("shared")):
+        return []
+    from grb_assets.pipeline.calibration import Calibration
+
+    errors = []
+    for study in Calibration.stored(archive):
+        if study.settings.sample == "lake" and study.why_stale():
+            try:
+                errors += launch(study)
+                print("Recalibrated the lake's sample.")
+            except GrbError as error:
+                display.note(f"warning: the lake's sample is no longer calibrated: {error}")
+    return errors

@@ -1,0 +1,1 @@
+"""Supernova distances, the Dainotti relation and cosmology, on arrays."""

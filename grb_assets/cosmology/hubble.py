@@ -1,0 +1,29 @@
+"""Burst distances from a calibrated plane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grb_assets.arrays import Floats
+from grb_assets.cosmology.background import LOG_CM_PER_MPC
+from grb_assets.cosmology.plane import Plane
+from grb_assets.cosmology.sample import PlateauSample
+
+
+@dataclass(frozen=True)
+class BurstDistances:
+    """Percentiles of shape (n,). There is no standard deviation: it diverges if the posterior reaches b = 1."""
+
+    log_dl_cm: Floats
+    log_dl_err_lo: Floats
+    log_dl_err_hi: Floats
+    distance_modulus: Floats
+
+
+def distances(sample: PlateauSample, names: tuple[str, ...], draws: Floats, rng: np.random.Generator) -> BurstDistances:
+    """Solve Eq. 9 for each draw (m, p) of the plane, with its intrinsic scatter and the burst's own errors."""
+    plane = Plane.of(names, draws)
+    noise = np.sqrt(plane.variance(sample)) * rng.standard_normal((len(draws), len(sample)))
+    log_dl_cm = (noise - plane.residuals(sample, np.zeros(len(sample)))) / (2 * (1 - plane.b))
+    low, median, high = np.percentile(log_dl_cm, [15.87, 50, 84.13], axis=0)
+    return BurstDistances(median, median - low, high - median, 5 * (median - LOG_CM_PER_MPC) + 25)

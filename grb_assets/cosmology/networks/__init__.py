@@ -1,0 +1,1 @@
+"""Reconstructions of D_L(z) from supernovae, each a `distances.Network`."""

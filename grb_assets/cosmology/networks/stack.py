@@ -1,0 +1,43 @@
+"""Many two-layer ELU networks side by side, so that one batched matrix product serves all of them."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from grb_assets.arrays import Weights
+from grb_assets.errors import InputError
+
+WIDTH = 128
+Parameters = dict[str, Tensor]
+
+
+def initial(members: int, outputs: int, rng: np.random.Generator, device: str) -> Parameters:
+    """PyTorch's default uniform draws, for each member."""
+    if device != "cpu" and not (torch.cuda.is_available() if "cuda" in device else torch.backends.mps.is_available()):
+        raise InputError(f"PyTorch finds no {device} device here; use --device cpu")
+    parameters = {}
+    for layer, (fan_in, fan_out) in enumerate([(1, WIDTH), (WIDTH, WIDTH), (WIDTH, outputs)]):
+        for name, rows in (("weight", fan_in), ("bias", 1)):
+            draw = (2 * rng.random((members, rows, fan_out), np.float32) - 1) / fan_in**0.5
+            parameters[f"{name}{layer}"] = torch.tensor(draw, device=device, requires_grad=True)
+    return parameters
+
+
+def forward(parameters: Parameters, x: Tensor, before: Callable[[int, Tensor], Tensor] = lambda _, x: x) -> Tensor:
+    """Outputs (members, n, outputs) for inputs (members, n, 1). `before` acts on each layer's input."""
+    for layer in range(3):
+        x = torch.baddbmm(parameters[f"bias{layer}"], before(layer, x), parameters[f"weight{layer}"])
+        x = torch.nn.functional.elu(x) if layer < 2 else x
+    return x
+
+
+def to_weights(parameters: Parameters) -> Weights:
+    """Arrays to store."""
+    return {name: value.detach().cpu().numpy() for name, value in parameters.items()}
+
+
+def from_weights(weights: Weights) -> Parameters:
+    """Tensors to evaluate."""
+    return {name: torch.tensor(value) for name, value in weights.items()}

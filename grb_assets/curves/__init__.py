@@ -1,0 +1,1 @@
+"""Light curves, their reconstruction and their plateaus, on arrays."""

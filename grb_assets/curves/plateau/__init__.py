@@ -1,0 +1,1 @@
+"""Plateau models, and the search for the window and the flares."""

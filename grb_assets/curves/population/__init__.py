@@ -1,0 +1,1 @@
+"""The population BiLSTM: its inputs, its network and its training."""

@@ -1,0 +1,64 @@
+"""The sequence BiLSTM, which gives a mean and a band for every cell."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from grb_assets.arrays import Weights
+from grb_assets.curves.population.inputs import FEATURES, SMOOTHERS
+
+UNITS = 48
+DROPOUT = 0.2
+
+
+class GapNetwork(nn.Module):
+    """Two BiLSTM layers, whose head mixes the smoothers and adds an offset."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.embed = nn.Sequential(nn.Linear(FEATURES, UNITS), nn.SiLU())
+        self.lstm = nn.LSTM(UNITS, UNITS, num_layers=2, batch_first=True, bidirectional=True)
+        self.head = nn.Sequential(
+            nn.Dropout(DROPOUT), nn.Linear(3 * UNITS, UNITS), nn.SiLU(), nn.Linear(UNITS, SMOOTHERS + 2)
+        )
+
+    def forward(self, features: Tensor, smoothed: Tensor) -> tuple[Tensor, Tensor]:
+        """The mean and sigma (batch, cells), for `Inputs` stacked to (batch, cells, ...)."""
+        embedded = self.embed(features)
+        outputs = self.head(torch.cat([embedded, self.lstm(embedded)[0]], dim=-1))
+        mixed = (outputs[..., 2:].softmax(dim=-1) * smoothed).sum(dim=-1)
+        return mixed + 0.2 * outputs[..., 0], 0.01 + 0.15 * nn.functional.softplus(outputs[..., 1])
+
+
+def tensor(values: object) -> Tensor:
+    """Arrays in the network's precision."""
+    return torch.from_numpy(np.asarray(values, np.float32))
+
+
+def to_weights(networks: list[GapNetwork]) -> Weights:
+    """An ensemble's parameters, stacked over its members."""
+    states = [network.state_dict() for network in networks]
+    return {name: torch.stack([state[name] for state in states]).numpy() for name in states[0]}
+
+
+def from_weights(weights: Weights) -> list[GapNetwork]:
+    """Undo `to_weights`."""
+    with torch.random.fork_rng(devices=[]):
+        networks = [GapNetwork().eval() for _ in weights["embed.0.bias"]]
+    for member, network in enumerate(networks):
+        network.load_state_dict({name: torch.tensor(stacked[member]) for name, stacked in weights.items()})
+    return networks
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Sequences this short run fastest on one thread, and then give the same numbers on any number of cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

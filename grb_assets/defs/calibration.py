@@ -1,0 +1,57 @@
+"""The assets from Pantheon+ and a plateau sample to the posteriors."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from grb_assets.defs import metadata
+from grb_assets.defs.resources import LakeResource
+from grb_assets.lake import catalogue
+from grb_assets.pipeline import checks
+from grb_assets.pipeline.calibration import CODE_VERSIONS, UPSTREAM, Calibration
+from grb_assets.pipeline.settings import CalibrationSettings
+
+_GROUPS = {
+    "plateau_sample": "plateaus",
+    **dict.fromkeys(
+        ["pantheon_plus", "distance_network", "reconstructed_distances", "distance_covariance"], "distances"
+    ),
+    **dict.fromkeys(["cosmology_posteriors", "cosmology_summary"], "cosmology"),
+}
+_FROM_BURSTS = {"plateau_sample": ("plateau_fits", "swift_catalogue")}
+
+
+class CalibrationConfig(dg.Config, CalibrationSettings):
+    """The Launchpad's settings."""
+
+
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(
+            asset,
+            deps=[*upstream, *_FROM_BURSTS.get(asset, ())],
+            group_name=_GROUPS.get(asset, "calibration"),
+            code_version=CODE_VERSIONS[asset],
+            skippable=True,
+            **metadata.described(asset),
+        )
+        for asset, upstream in UPSTREAM.items()
+    ],
+    check_specs=[dg.AssetCheckSpec(c.name, asset=c.asset, description=c.meaning) for c in checks.CALIBRATION],
+    can_subset=True,
+)
+def calibration(
+    context: dg.AssetExecutionContext, config: CalibrationConfig, lake: LakeResource
+) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
+    """Calibrate one sample, redoing only what has changed."""
+    archive = lake.archive()
+    study = Calibration(archive, CalibrationSettings.checked(**config.only(*CalibrationSettings.model_fields)))
+    try:
+        for asset in (asset for asset in UPSTREAM if dg.AssetKey(asset) in context.selected_asset_keys):
+            record, entries = study.make(asset)
+            yield metadata.result(archive.lake, record, asset, entries)
+    finally:
+        catalogue.refresh(archive.lake)
+    selected = {key.name for key in context.selected_asset_check_keys}
+    for check in (check for check in checks.CALIBRATION if check.name in selected):
+        yield metadata.verdict(check, check.findings(archive.lake, study.name))

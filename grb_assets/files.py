@@ -1,0 +1,34 @@
+"""Writing files so that a crash leaves the old content or the new, never a part."""
+
+import hashlib
+import json
+import os
+import uuid
+from pathlib import Path
+from typing import Any
+
+TEMPORARY_SUFFIX = ".part"
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write beside `path`, flush to disk, and rename."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f"{uuid.uuid4().hex}{TEMPORARY_SUFFIX}")
+    try:
+        with temporary.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def sha256(data: bytes) -> str:
+    """The hash that names content."""
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest(*values: Any) -> str:
+    """A short hash of JSON values."""
+    return sha256(json.dumps(values, sort_keys=True).encode())[:20]

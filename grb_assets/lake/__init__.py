@@ -1,0 +1,1 @@
+"""The lake: typed Parquet files, their manifest and the DuckDB catalogue."""

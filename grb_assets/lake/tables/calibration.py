@@ -1,0 +1,132 @@
+"""Tables of supernovae, distances and posteriors."""
+
+from grb_assets.lake.schema import Table, flag, integer, measured, real, text
+from grb_assets.lake.tables.bursts import GRB, LOG_FLUX_UNIT, WEIGHTS
+
+_SAMPLE = text("sample", "platinum, lake, simulated, or the name of a user's table")
+_NETWORK = text("network", "ensemble, paper, gp or lcdm")
+_ANALYSIS = text("analysis", "default, default_2d, paper, paper_2d, evolution, or grid_...")
+_Z = real("z", "Redshift")
+_DISTANCE = (
+    real("log_dl_cm", "log of the luminosity distance", "dex(cm)"),
+    real("log_dl_err", "1-sigma error of log_dl_cm", "dex"),
+)
+_PLANE = (
+    real("a", "Slope with log T*"),
+    real("b", "Slope with log L_peak"),
+    real("c0", "Intercept"),
+    real("sigma_int", "Intrinsic scatter", "dex"),
+)
+_DRAW = (integer("walker", "emcee walker"), integer("step", "Step after the warm-up"), real("log_prob", "ln posterior"))
+_SUMMARY = (
+    text("parameter", "Name, as in the chain's columns"),
+    real("median", "Posterior median"),
+    real("sd", "Posterior standard deviation"),
+    real("q16", "16th percentile"),
+    real("q84", "84th percentile"),
+    flag("at_bound", "Whether the posterior piles up on a bound of its prior"),
+    integer("n_steps", "Length of the chain"),
+    real("autocorrelation", "Integrated autocorrelation time, in steps"),
+    real("effective_samples", "Effective number of independent draws"),
+    flag("converged", "Over 50 autocorrelation times and 2,000 effective samples in every parameter"),
+    integer("n_bursts", "Bursts used"),
+)
+_COSMOLOGY = (_SAMPLE, text("model", "lcdm or wcdm, both flat"), text("data", "supernovae, bursts or both"))
+
+TABLES = (
+    Table(
+        "pantheon_plus",
+        "Pantheon+ light curves with z > 0.01. Their full covariance is stored beside the table.",
+        (integer("row", "Row of the covariance matrix"), text("name", "Supernova"), _Z, *_DISTANCE),
+    ),
+    Table(
+        "distance_network",
+        "Reconstructions of D_L(z) from the supernovae.",
+        (
+            _NETWORK,
+            integer("members", "Realisations"),
+            real("chi2", "Chi-square of their mean, with the full covariance"),
+            real("z_min", "Nearest supernova"),
+            real("z_max", "Furthest supernova"),
+            *WEIGHTS,
+        ),
+    ),
+    Table(
+        "plateau_sample",
+        "The bursts of each calibration sample.",
+        (
+            _SAMPLE,
+            GRB,
+            _Z,
+            real("log_t_rest", "End of the plateau, in the rest frame", "dex(s)"),
+            real("log_t_err", "1-sigma error of log_t_rest", "dex"),
+            *measured("log_fx", "X-ray flux at the end of the plateau", LOG_FLUX_UNIT),
+            real("cov_t_fx", "Covariance of log_t_rest and log_fx; 0 where unknown"),
+            *measured("log_k_plateau", "K-correction of the plateau", "dex"),
+            *measured("log_fpeak", "1-s peak flux of the prompt emission", LOG_FLUX_UNIT),
+            *measured("log_k_prompt", "K-correction of the peak", "dex"),
+        ),
+    ),
+    Table(
+        "sample_exclusions",
+        "The lake's bursts that are not in its own sample.",
+        (_SAMPLE, GRB, text("reason", "Why the burst is left out")),
+    ),
+    Table(
+        "reconstructed_distances",
+        "D_L at each sample's redshifts.",
+        (_SAMPLE, _NETWORK, GRB, _Z, *_DISTANCE, flag("is_extrapolated", "Whether z lies outside the supernovae")),
+    ),
+    Table(
+        "distance_covariance",
+        "Covariance of log D_L between each two bursts (Eq. 10).",
+        (
+            _SAMPLE,
+            _NETWORK,
+            text("grb_i", "One burst"),
+            text("grb_j", "The other"),
+            real("covariance", "Covariance of their log D_L", "dex2"),
+        ),
+    ),
+    Table(
+        "mcmc_posteriors",
+        "Chains of the Dainotti relation, thinned by their autocorrelation time.",
+        (_SAMPLE, _ANALYSIS, *_DRAW, *_PLANE, real("k", "Evolution: L_X grows as (1 + z)^k")),
+    ),
+    Table(
+        "posterior_summary",
+        "The Dainotti relation's parameters, by analysis.",
+        (
+            _SAMPLE,
+            _ANALYSIS,
+            *_SUMMARY,
+            _NETWORK,
+            text("sigma_unit", "What sigma_int is a scatter in: log L_X or log D_L"),
+            integer("dimensions", "2 or 3"),
+            text("likelihood", "luminosity (Gaussian in log L_X) or distance (the paper's)"),
+            flag("burst_errors", "Whether the bursts' quantities are nuisance parameters"),
+            text("prior", "wide, flat or gaussian"),
+            integer("prior_width", "Of flat and gaussian, in sd of the plane's fit"),
+        ),
+    ),
+    Table(
+        "hubble_diagram",
+        "Each burst's distance from the default calibration.",
+        (
+            _SAMPLE,
+            GRB,
+            _Z,
+            real("log_dl_cm", "Median log luminosity distance", "dex(cm)"),
+            real("log_dl_err_lo", "Down to the 16th percentile", "dex"),
+            real("log_dl_err_hi", "Up to the 84th percentile", "dex"),
+            real("distance_modulus", "Of the median", "mag"),
+            flag("is_calibrator", "Whether the burst took part in the calibration"),
+        ),
+    ),
+    Table(
+        "cosmology_posteriors",
+        "Chains of cosmology and the plane, fitted together with H0 = 70 and without the distance network.",
+        (*_COSMOLOGY, *_DRAW, real("omega_m", "Matter density"), real("w", "Dark energy's equation of state"), *_PLANE),
+    ),
+    Table("cosmology_summary", "Cosmological parameters, by model and data.", (*_COSMOLOGY, *_SUMMARY)),
+)

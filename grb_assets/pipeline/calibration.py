@@ -1,0 +1,201 @@
+"""The steps from a sample of plateaus to the posteriors, the Hubble diagram and cosmology."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from grb_assets.arrays import generator
+from grb_assets.cosmology import analyses, hubble, joint, sampling
+from grb_assets.cosmology.distances import Distances, NetworkName
+from grb_assets.cosmology.sample import PlateauSample
+from grb_assets.errors import GrbError
+from grb_assets.lake.manifest import Entry, Record
+from grb_assets.pipeline import chain_rows, samples, supernova_steps
+from grb_assets.pipeline.archive import Archive
+from grb_assets.pipeline.settings import CalibrationSettings
+from grb_assets.pipeline.steps import Output, Step, ensure
+from grb_assets.pipeline.workers import spread
+
+UPSTREAM = {
+    "pantheon_plus": (),
+    "distance_network": ("pantheon_plus",),
+    "plateau_sample": (),
+    "reconstructed_distances": ("distance_network", "plateau_sample"),
+    "distance_covariance": ("distance_network", "plateau_sample"),
+    "mcmc_posteriors": ("plateau_sample", "reconstructed_distances", "distance_covariance"),
+    "posterior_summary": ("mcmc_posteriors",),
+    "hubble_diagram": ("plateau_sample", "mcmc_posteriors"),
+    "cosmology_posteriors": ("pantheon_plus", "plateau_sample"),
+    "cosmology_summary": ("cosmology_posteriors",),
+}
+MADE_WITH = {
+    "distance_covariance": "reconstructed_distances",
+    "posterior_summary": "mcmc_posteriors",
+    "cosmology_summary": "cosmology_posteriors",
+}
+"""Assets whose table is written by another asset's step."""
+CODE_VERSIONS = dict.fromkeys(UPSTREAM, "1") | supernova_steps.CODE_VERSIONS
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """One sample, under some settings."""
+
+    archive: Archive
+    settings: CalibrationSettings
+
+    @cached_property
+    def name(self) -> str:
+        """The sample's name in the tables."""
+        return samples.sample_name(self.archive, self.settings.sample)
+
+    @property
+    def owner(self) -> str:
+        """The sample's record."""
+        return f"shared/sample-{self.name}"
+
+    @cached_property
+    def chosen(self) -> samples.Chosen:
+        """The sample as its source has it now."""
+        return samples.choose(self.archive, self.settings)
+
+    def make(self, asset: str) -> tuple[Record, dict[str, Entry]]:
+        """Bring `asset` and all upstream of it up to date, and give its record and entries."""
+        lake, needed = self.archive.lake, _with_upstream(asset)
+        record = ensure(
+            lake, supernova_steps.OWNER, [s for s in supernova_steps.steps(self.settings) if s.asset in needed]
+        )
+        if asset not in supernova_steps.CODE_VERSIONS:
+            steps = [step for step in self._steps() if step.asset in needed]
+            record = ensure(lake, self.owner, steps, self.settings.only(*CalibrationSettings.model_fields))
+        return record, record.of_asset(MADE_WITH.get(asset, asset))
+
+    def why_stale(self) -> str | None:
+        """Why some step would run, or None."""
+        record = self.archive.lake.record(self.owner)
+        try:
+            return next(filter(None, (step.why_stale(record) for step in self._steps())), None)
+        except GrbError as error:
+            return str(error)
+
+    @classmethod
+    def stored(cls, archive: Archive) -> list["Calibration"]:
+        """Every calibration that the lake holds, with the settings that it was made with."""
+        records = [archive.lake.record(f"shared/{name}") for name in archive.lake.names("shared")]
+        return [cls(archive, CalibrationSettings(**r.requests[""])) for r in records if r.name.startswith("sample-")]
+
+    def _steps(self) -> Iterator[Step]:
+        shared = self.archive.lake.record(supernova_steps.OWNER).entries
+
+        def step(name: str, compute: Any, *after: str, reads: str = "", **settings: Any) -> Step:
+            outside = {f"asset:{reads}": shared[reads].data_version if reads in shared else ""} if reads else {}
+            return Step(name, CODE_VERSIONS[name.partition("/")[0]], compute, after, settings, outside)
+
+        source = {"sample:content": self.chosen.content_hash}
+        yield Step("plateau_sample", CODE_VERSIONS["plateau_sample"], self._sample, outside=source)
+        for name in supernova_steps.networks(self.settings):
+            compute = partial(self._distances, name)
+            yield step(f"reconstructed_distances/{name}", compute, "plateau_sample", reads=f"distance_network/{name}")
+
+        chains = self.settings.only("seed", "max_steps")
+        groups = {"main": list(analyses.MAIN), "evolution": [analyses.EVOLUTION], "grid": analyses.grid()}
+        for group, members in groups.items():
+            if group == "main" or getattr(self.settings, group):
+                after = "plateau_sample", f"reconstructed_distances/{self.settings.network}"
+                yield step(f"mcmc_posteriors/{group}", partial(self._posteriors, members), *after, **chains)
+        after = "mcmc_posteriors/main", f"reconstructed_distances/{self.settings.network}"
+        yield step("hubble_diagram", self._hubble, "plateau_sample", *after, seed=self.settings.seed)
+        yield step("cosmology_posteriors", self._cosmology, "plateau_sample", reads="pantheon_plus", **chains)
+
+    def _load_sample(self, record: Record) -> PlateauSample:
+        rows = self.archive.lake.table(record, "plateau_sample")
+        return PlateauSample(**{f.name: rows[f.name] for f in fields(PlateauSample)})
+
+    def _load_distances(self, record: Record) -> Distances:
+        entry = f"reconstructed_distances/{self.settings.network}"
+        rows, matrix = (self.archive.lake.table(record, entry, table) for table in (None, "distance_covariance"))
+        covariance = matrix["covariance"].reshape(len(rows["z"]), -1)
+        return Distances(rows["z"], rows["log_dl_cm"], covariance, rows["is_extrapolated"])
+
+    def _sample(self, out: Output) -> None:
+        out.table("plateau_sample", [{"sample": self.name, **vars(self.chosen.sample)}])
+        left_out = self.chosen.exclusions.items()
+        out.table("sample_exclusions", [{"sample": self.name, "grb": grb, "reason": why} for grb, why in left_out])
+
+    def _distances(self, network: NetworkName, out: Output) -> None:
+        sample, keys = self._load_sample(out.record), {"sample": self.name, "network": network}
+        analyses.require_bursts(len(sample))
+        found = supernova_steps.distances_at(out.lake, network, sample.z)
+        columns = {name: getattr(found, name) for name in ("z", "log_dl_cm", "log_dl_err", "is_extrapolated")}
+        out.table("reconstructed_distances", [keys | columns | {"grb": sample.grb}])
+        pairs = {"grb_i": np.repeat(sample.grb, len(sample)), "grb_j": np.tile(sample.grb, len(sample))}
+        out.table("distance_covariance", [keys | pairs | {"covariance": found.covariance.ravel()}])
+
+    def _posteriors(self, members: list[analyses.Analysis], out: Output) -> None:
+        sample, distances = self._load_sample(out.record), self._load_distances(out.record)
+        run = partial(_chain, self.settings, sample)
+        # The paper centres its priors on the plane's fit in a fiducial cosmology.
+        fiducial = [analyses.Analysis("centre", d) for d in {m.dimensions for m in members if m.prior != "wide"}]
+        centres = {each.dimensions: run(Distances.lcdm(sample.z), {}, each)[1] for each in fiducial}
+        chains = dict(spread(partial(run, distances, centres), members, worth_a_process=8, chunk=4))
+
+        draws, summaries = [], []
+        for analysis in members:
+            keys = {"sample": self.name, "analysis": analysis.name}
+            about = {k: v for k, v in asdict(analysis).items() if k not in ("name", "in_range_only", "evolution")}
+            about |= {"network": self.settings.network, "n_bursts": int(analysis.calibrators(distances).sum())}
+            about["sigma_unit"] = analyses.LIKELIHOODS[analysis.likelihood].sigma_unit
+            draws.append(keys | chain_rows.draws(chains[analysis]))
+            summaries.append(keys | about | chain_rows.summary(chains[analysis]))
+        out.table("mcmc_posteriors", draws)
+        out.table("posterior_summary", summaries)
+
+    def _hubble(self, out: Output) -> None:
+        sample, rows = self._load_sample(out.record), out.lake.table(out.record, "mcmc_posteriors/main")
+        default = analyses.Analysis()
+        draws = np.column_stack([rows[name][rows["analysis"] == default.name] for name in default.parameters])
+        found = hubble.distances(sample, default.parameters, draws, generator(self.settings.seed, "hubble"))
+        keys = {"sample": self.name, "grb": sample.grb, "z": sample.z}
+        keys["is_calibrator"] = default.calibrators(self._load_distances(out.record))
+        out.table("hubble_diagram", [keys | vars(found)])
+
+    def _cosmology(self, out: Output) -> None:
+        sample = self._load_sample(out.record)
+        analyses.require_bursts(len(sample))
+        with out.lake.lock(supernova_steps.OWNER):
+            supernovae = supernova_steps.load_supernovae(out.lake, out.lake.record(supernova_steps.OWNER))
+        knots, draws, summaries = supernovae.on_knots(joint.KNOTS), [], []
+        for model, data in product(joint.MODELS, ("supernovae", "bursts", "both")):
+            bursts = None if data == "supernovae" else sample
+            posterior = joint.posterior(model, bursts, None if data == "bursts" else knots)
+            chain = _sampled(self.settings, posterior, f"{model} {data}")
+            keys = {"sample": self.name, "model": model, "data": data}
+            draws.append(keys | chain_rows.draws(chain))
+            summaries.append(keys | chain_rows.summary(chain) | {"n_bursts": len(bursts or ())})
+        out.table("cosmology_posteriors", draws)
+        out.table("cosmology_summary", summaries)
+
+
+def _chain(
+    settings: CalibrationSettings,
+    sample: PlateauSample,
+    distances: Distances,
+    centres: dict[int, sampling.Chain],
+    analysis: analyses.Analysis,
+) -> tuple[analyses.Analysis, sampling.Chain]:
+    posterior = analyses.posterior(analysis, sample, distances, centres.get(analysis.dimensions))
+    return analysis, _sampled(settings, posterior, analysis.name)
+
+
+def _sampled(settings: CalibrationSettings, posterior: sampling.Posterior, name: str) -> sampling.Chain:
+    with threadpool_limits(1):
+        return sampling.sample(posterior, generator(settings.seed, name), settings.max_steps)
+
+
+def _with_upstream(asset: str) -> set[str]:
+    return {MADE_WITH.get(asset, asset)}.union(*map(_with_upstream, UPSTREAM[asset]))

@@ -1,0 +1,108 @@
+"""Every setting, declared once for the Launchpad, the command line and Python."""
+
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from grb_assets.errors import InputError
+
+if TYPE_CHECKING:
+    from grb_assets.arrays import Weights
+    from grb_assets.curves.methods import Options
+
+Product = Literal["xrt", "burst-analyser"]
+
+
+class Settings(BaseModel):
+    """A group of settings."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Build from a user's values, with one plain message for those that are wrong."""
+        if unknown := values.keys() - cls.model_fields.keys():
+            raise InputError(f"expected settings among {', '.join(cls.model_fields)}, got {', '.join(sorted(unknown))}")
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            problems = (f"{each['loc'][0]}: {each['msg'].removeprefix('Value error, ')}" for each in error.errors())
+            raise InputError("; ".join(problems)) from error
+
+    def only(self, *names: str) -> dict[str, Any]:
+        """Some of the settings, by name."""
+        return {name: getattr(self, name) for name in names}
+
+
+class Seeded(Settings):
+    """Settings with a seed."""
+
+    seed: int = Field(default=0, ge=0, description="Seed of every random number.")
+
+
+class MethodSettings(Seeded):
+    """How gaps are filled."""
+
+    method: str = Field(
+        default="bilstm",
+        description="bilstm, paper, gp, linear, or a stochastic fill: willingale, bpl, willingale-gp or bpl-gp.",
+    )
+    repeats: int = Field(default=5, ge=2, le=100, description="paper: networks whose spread gives the error bars.")
+    epochs: int = Field(default=100, ge=1, description="paper: most epochs for one network.")
+    patience: int = Field(default=5, ge=1, description="paper: epochs without gain before a network stops.")
+    noise_level: float = Field(default=0.1, ge=0, le=10, description="Stochastic fills: share added to the scatter.")
+
+    @field_validator("method")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        from grb_assets.curves.methods import spec
+
+        spec(name)
+        return name
+
+    def options(self, population: "Weights | None" = None) -> "Options":
+        """The settings as the science library takes them."""
+        from grb_assets.curves.methods import Options
+
+        return Options(self.seed, self.repeats, self.epochs, self.patience, self.noise_level, population)
+
+
+class FitSettings(Settings):
+    """How plateaus are fitted."""
+
+    rise: bool = Field(default=False, description="Also fit the Willingale model's rise, exp(-t_a / t).")
+
+
+class BurstSettings(MethodSettings, FitSettings):
+    """Everything that a burst's assets can be told."""
+
+
+class TrainingSettings(Seeded):
+    """How the population network is retrained."""
+
+    steps: int = Field(default=6000, ge=1, description="Adam steps for each network.")
+    networks: int = Field(default=4, ge=1, le=16, description="Networks in the ensemble.")
+    hold_out: float = Field(default=0.2, ge=0, lt=1, description="Share of bursts kept unseen, for the gap benchmark.")
+
+
+class BenchmarkSettings(Seeded):
+    """What the gap benchmark scores."""
+
+    methods: str = Field(default="bilstm,gp,linear", description="Methods to score, with commas between.")
+    max_gaps: int = Field(default=1000, ge=1, description="Most hidden stretches; lower it for `paper`.")
+
+
+class CalibrationSettings(Seeded):
+    """How the Dainotti relation is calibrated."""
+
+    sample: str = Field(default="platinum", description="platinum, lake, or the path of a table of plateaus.")
+    network: Literal["ensemble", "paper", "gp", "lcdm"] = Field(
+        default="ensemble", description="Where distances come from; lcdm assumes H0 = 70 and Omega_m = 0.3."
+    )
+    members: int = Field(default=200, ge=2, le=5000, description="Realisations of the distance network.")
+    m_b: float = Field(default=-19.35, gt=-25, lt=-15, description="Absolute magnitude of the supernovae.")
+    device: Literal["cpu", "cuda", "mps"] = Field(default="cpu", description="Where PyTorch trains the network.")
+    grid: bool = Field(default=False, description="Also run the paper's whole study of likelihoods and priors.")
+    evolution: bool = Field(default=False, description="Also fit a (1 + z)^k evolution of the plateau luminosity.")
+    platinum_cuts: bool = Field(default=False, description="lake sample: keep only bursts that pass criteria a to d.")
+    max_steps: int = Field(default=20_000, ge=10, description="Steps after which an unconverged chain gives up.")

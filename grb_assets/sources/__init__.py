@@ -1,0 +1,1 @@
+"""Where data comes from: files, the Swift archive, catalogues, supernovae and the simulator."""

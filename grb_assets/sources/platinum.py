@@ -1,0 +1,51 @@
+"""The Platinum sample (Dainotti et al. 2020), used as published."""
+
+import csv
+import io
+
+import numpy as np
+
+from grb_assets.arrays import LN10, Floats
+from grb_assets.cosmology.sample import PlateauSample
+from grb_assets.errors import ArchiveError, InputError
+from grb_assets.files import sha256
+from grb_assets.sources.names import lake_key
+from grb_assets.sources.remote import Remote
+
+LOCATION = (
+    "raw.githubusercontent.com/AshleyChraya/GRBcosmology/44711a03c529fd886a4154dea6e2569f2cdfc7b0/"
+    "tables_and_data/platinum50.txt"
+)
+SHA256 = "b8f84b608dce6a05d5b37283883a461a660523288f879be2fd3e7376ea3d13c1"
+
+
+def fetch(remote: Remote) -> bytes:
+    """The pinned table, downloaded once."""
+    data = remote.last_good(LOCATION) or remote.get(LOCATION, _check)
+    if data is None:
+        raise ArchiveError(f"{LOCATION} is missing; --mirror takes a copy of the remote files laid out as host/path")
+    return data
+
+
+def parse(data: bytes) -> PlateauSample:
+    """The sample, in order of name."""
+    rows = sorted(csv.DictReader(io.StringIO(data.decode()), delimiter="\t"), key=lambda row: lake_key(row["GRBID"]))
+
+    def column(name: str) -> Floats:
+        return np.array([row[name] for row in rows], float)
+
+    def in_dex(value: str, error: str) -> tuple[Floats, Floats]:
+        return np.log10(column(value)), column(error) / column(value) / LN10
+
+    z = column("z")
+    return PlateauSample(
+        np.array([lake_key(row["GRBID"]) for row in rows]), z,
+        column("logTa_best") - np.log10(1 + z), (column("logTa_max") - column("logTa_min")) / 2,
+        column("logFa"), (column("logFa_max") - column("logFa_min")) / 2, np.zeros(len(z)),
+        *in_dex("kplateau", "dk"), *in_dex("EnergyFlux", "EnergyFluxerr"), *in_dex("Kprompt", "KPrompterror"),
+    )  # fmt: skip
+
+
+def _check(data: bytes) -> None:
+    if sha256(data) != SHA256:
+        raise InputError(f"expected the sha256 {SHA256}")

@@ -1,0 +1,79 @@
+"""A user's table of plateaus. What it does not say is asked for, never guessed."""
+
+from pathlib import Path
+
+import numpy as np
+
+from grb_assets.arrays import Floats
+from grb_assets.cosmology.sample import PlateauSample
+from grb_assets.errors import InputError
+from grb_assets.files import sha256
+from grb_assets.sources import platinum
+from grb_assets.sources.names import lake_key
+from grb_assets.sources.readers import load
+from grb_assets.sources.user_tables import UserTable, read_table
+
+MAX_BURSTS = 3000
+_REST, _OBSERVED = ("log_t_rest", "log_ta_rest"), ("log_t_obs", "log_ta_obs")
+_NO_FRAME = ("log_t", "log_ta", "log_tx", "log10Ta", "logTa_best")
+_ERRORS = {"log_t_err": ("log_ta_err",), "log_fx_err": ("log_fa_err",), "log_fpeak_err": ()}
+_REQUIRED = {"z": ("redshift",), "log_fx": ("log_fa",), "log_fpeak": (), **_ERRORS}
+_LOG_CGS_FLUX = (-20, -1)
+
+
+def read(path: Path) -> PlateauSample:
+    """The sample in `path`, in the columns of `plateau_sample`."""
+    if sha256(data := load(path)) == platinum.SHA256:
+        return platinum.parse(data)
+    try:
+        return _sample(read_table(path, ("z", "redshift", "grb", "log10ta")))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _sample(table: UserTable) -> PlateauSample:
+    if len(table.lines) > MAX_BURSTS:
+        raise InputError(f"{len(table.lines):,} bursts are past the limit of {MAX_BURSTS:,}")
+    wanted = {**_REQUIRED, "grb": ("name",), "log_t_rest or log_t_obs": (*_REST, *_OBSERVED)}
+    wanted |= {
+        f"log_k_{part} or photon_index_{part}": (f"log_k_{part}", f"photon_index_{part}")
+        for part in ("plateau", "prompt")
+    }
+    found = {name: table.find(name, *others) for name, others in wanted.items()}
+    problems = []
+    if not found["log_t_rest or log_t_obs"] and (unclear := table.find(*_NO_FRAME)):
+        problems.append(f"the time frame of {unclear} is ambiguous: rename it log_t_obs or log_t_rest")
+        del found["log_t_rest or log_t_obs"]
+    if missing := [name for name, column in found.items() if not column]:
+        problems.append(f"missing columns: {', '.join(missing)}")
+    if problems:
+        raise InputError("; ".join(problems))
+
+    def column(name: str, low: float = -np.inf, high: float = np.inf) -> Floats:
+        values = table.numbers(found.get(name) or name) if table.find(found.get(name) or name) else 0 * z
+        if (bad := np.flatnonzero(~((values >= low) & (values <= high) & np.isfinite(values)))).size:
+            expected = f"a number from {low:g} to {high:g}" if np.isfinite(low) else "a number"
+            raise InputError(f"line {table.lines[bad[0]]}: expected {expected} in {name}, got {values[bad[0]]:g}")
+        return values
+
+    z = column("z", 1e-4, 30)
+    shift = np.log10(1 + z)
+    times = [column(name, -3, 9) - (name in _OBSERVED) * shift for name in (*_REST, *_OBSERVED) if table.find(name)]
+    if np.ptp(times, axis=0).max(initial=0) > 0.011:
+        raise InputError("log_t_rest is not log_t_obs - log(1 + z); keep one of them")
+
+    def k_correction(part: str) -> tuple[Floats, Floats]:
+        if table.find(f"log_k_{part}"):
+            return column(f"log_k_{part}", -5, 5), column(f"log_k_{part}_err", 0, 10)
+        return (column(f"photon_index_{part}", -2, 10) - 2) * shift, column(f"photon_index_{part}_err", 0, 10) * shift
+
+    names = [lake_key(name) for name in table.text(str(found["grb"]))]
+    if len(set(names)) < len(names):
+        raise InputError(f"{next(name for name in names if names.count(name) > 1)} stands twice")
+    t_err, fx_err, peak_err = (column(name, 0, 10) for name in _ERRORS)
+    if np.any(abs(covariance := column("cov_t_fx")) > t_err * fx_err * 1.001):
+        raise InputError("cov_t_fx exceeds log_t_err times log_fx_err")
+    return PlateauSample(
+        np.array(names), z, times[0], t_err, column("log_fx", *_LOG_CGS_FLUX), fx_err, covariance,
+        *k_correction("plateau"), column("log_fpeak", *_LOG_CGS_FLUX), peak_err, *k_correction("prompt"),
+    )  # fmt: skip

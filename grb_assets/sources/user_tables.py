@@ -1,0 +1,56 @@
+"""Small tables that users type or save, with named columns: plateau samples and window overrides."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from grb_assets.arrays import Floats
+from grb_assets.errors import InputError
+from grb_assets.sources.readers import cells, load, text
+
+
+@dataclass(frozen=True)
+class UserTable:
+    """Cells by column. Names are matched without regard to case, spaces or underscores."""
+
+    columns: dict[str, list[str]]
+    lines: list[int]
+    decimal_comma: bool
+
+    def find(self, *names: str) -> str | None:
+        """The first of `names` that the table has."""
+        return next((name for name in names if _squashed(name) in self.columns), None)
+
+    def text(self, name: str) -> list[str]:
+        """A column's cells, empty if the table lacks it."""
+        return self.columns.get(_squashed(name), [""] * len(self.lines))
+
+    def numbers(self, name: str) -> Floats:
+        """A column as floats, with NaN for empty cells."""
+        return cells.numbers(self.text(name), self.lines, name, self.decimal_comma)
+
+
+def read_table(path: Path, keys: tuple[str, ...]) -> UserTable:
+    """A delimited table, whose header is the first line that holds one of `keys`."""
+    numbered = [(k, line.strip("\r\n")) for k, line in enumerate(text.decode(load(path)), 1) if line.strip(" \t,;")]
+    for start, (_, line) in enumerate(numbered):  # noqa: B007
+        delimiter = next((each for each in "\t;,|" if each in line), None)
+        header = [_squashed(cell) for cell in cells.split(line.lstrip("# "), delimiter)]
+        if len(header) > 1 and not set(header).isdisjoint(keys):
+            break
+    else:
+        raise InputError(f"expected a header with the column {keys[0]}")
+    if repeated := {name for name in header if name and header.count(name) > 1}:
+        raise InputError(f"the column {repeated.pop()} stands twice")
+
+    rows = {k: cells.split(line, delimiter) for k, line in numbered[start + 1 :] if not line.lstrip().startswith("#")}
+    for number, row in rows.items():
+        if any(row[len(header) :]) or (delimiter is None and len(row) < len(header)):
+            raise InputError(f"line {number}: expected {len(header)} columns, got {len(row)}")
+    columns = {name: [row[k] if k < len(row) else "" for row in rows.values()] for k, name in enumerate(header)}
+    has_comma = any("," in cell and cells.is_number(cell) for row in rows.values() for cell in row)
+    return UserTable(columns, list(rows), has_comma and delimiter != ",")
+
+
+def _squashed(name: str) -> str:
+    return re.sub(r"[\s_]", "", name.lower())

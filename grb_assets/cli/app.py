@@ -2,7 +2,7 @@
 
 import typer
 
-from grb_assets.cli import bursts, calibrate, demo, query, ui
+from grb_assets.cli import bursts, calibrate, demo, files, network, query, ui
 from grb_assets.cli.options import with_settings
 
 app = typer.Typer(
@@ -16,7 +16,11 @@ app = typer.Typer(
 for name, command in {
     "demo": demo.demo,
     "run": bursts.run,
+    "import": bursts.import_files,
     "calibrate": calibrate.calibrate,
+    "reconstruct": files.reconstruct,
+    "gap-benchmark": network.gap_benchmark,
+    "retrain": network.retrain,
     "ui": ui.ui,
     "sql": query.sql,
 }.items():

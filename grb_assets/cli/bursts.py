@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from grb_assets.cli import display
-from grb_assets.cli.options import DEFAULT_LAKE, LakePath, Mirror, absolute
+from grb_assets.cli.options import DEFAULT_LAKE, Files, LakePath, Mirror, absolute
 from grb_assets.errors import GrbError, InputError
-from grb_assets.pipeline.settings import BurstSettings, Product
+from grb_assets.pipeline.settings import BurstSettings, Product, ReadSettings
 
 if TYPE_CHECKING:
     from grb_assets.pipeline.archive import Archive
@@ -40,6 +40,22 @@ def run(
         display.note(f"warning: swift_catalogue is incomplete: {missing}")
     found, unknown = selection.resolve(archive, typed + (selection.of_sample(archive, sample) if sample else []))
     display.finish([*unknown, *process(archive, found, settings, with_catalogue=is_listed)])
+
+
+def import_files(
+    paths: Files, *, lake: LakePath = DEFAULT_LAKE, settings: BurstSettings, reading: ReadSettings
+) -> None:
+    """Process your own files. Each takes the place of its burst's curve, and the archive never overwrites it."""
+    from grb_assets.lake.store import Lake
+    from grb_assets.pipeline import files, imports
+    from grb_assets.pipeline.archive import Archive
+
+    inputs = files.expand(paths)
+    archive = Archive(Lake.open(lake, create=True))
+    imported = imports.register(archive, inputs, reading.options())
+    for note in imported.notes:
+        display.note(note)
+    display.finish([*imported.errors, *process(archive, list(imported.hashes), settings, with_catalogue=False)])
 
 
 def process(archive: "Archive", names: Sequence[str], settings: BurstSettings, *, with_catalogue: bool) -> list[str]:

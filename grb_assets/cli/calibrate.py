@@ -64,11 +64,10 @@ def refresh_dependents(archive: "Archive") -> list[str]:
     from grb_assets.pipeline.calibration import Calibration
 
     errors = []
-    for study in Calibration.stored(archive):
-        if study.settings.sample == "lake" and study.why_stale():
-            try:
-                errors += launch(study)
-                print("Recalibrated the lake's sample.")
-            except GrbError as error:
-                display.note(f"warning: the lake's sample is no longer calibrated: {error}")
+    for study in Calibration.stale_of_lake(archive):
+        try:
+            errors += launch(study)
+            print("Recalibrated the lake's sample.")
+        except GrbError as error:
+            display.note(f"warning: the lake's sample is no longer calibrated: {error}")
     return errors

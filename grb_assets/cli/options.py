@@ -14,6 +14,7 @@ LakePath = Annotated[Path, typer.Option("--lake", envvar="GRB_LAKE", help="The l
 Mirror = Annotated[
     str | None, typer.Option(envvar="GRB_MIRROR", help="A folder or URL with the remote files, laid out as host/path.")
 ]
+Files = Annotated[list[Path], typer.Argument(help="Light-curve files, or folders of them.")]
 DEFAULT_LAKE = Path("data_lake")
 
 

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from grb_assets.defs import bursts, calibration, checks, jobs, shared
+from grb_assets.defs import automation, bursts, calibration, checks, jobs, shared
 from grb_assets.defs.resources import LakeResource
 
 ASSETS = [
@@ -21,6 +21,8 @@ def definitions(lake: LakeResource) -> dg.Definitions:
         assets=ASSETS,
         asset_checks=[checks.burst_checks],
         jobs=jobs.JOBS,
+        sensors=[automation.new_bursts, automation.inbox, automation.lake_changes],
+        schedules=[automation.changed_curves, automation.daily_catalogue],
         resources={"lake": lake},
         executor=dg.in_process_executor,
     )

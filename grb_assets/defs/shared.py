@@ -40,7 +40,7 @@ def swift_catalogue(
     record = source.update_catalogue()
     if config.add_partitions:
         context.instance.add_dynamic_partitions(
-            str(PARTITIONS.name), selection.resolve(source, list(source.catalogue()))[0]
+            str(PARTITIONS.name), selection.lake_names(source.lake, list(source.catalogue()))
         )
         catalogue.refresh(source.lake)
     return metadata.result(source.lake, record, "swift_catalogue")

@@ -207,9 +207,10 @@ def _shown(records: list[Record]) -> dict[str, list[Part]]:
         if record.is_burst and record.status:
             ending = {"status": record.status, "reason": record.reason or None}
             rows["burst_status"].append(burst | ending | {"holds_earlier_curve": record.holds_earlier_curve})
-        for source in record.sources if record.is_burst else []:
+        raw = record.entries.get("raw_light_curves")
+        for source in record.sources:
             version = {"sha256": source.sha256, "origin": source.origin, "location": source.location}
-            is_active = source is record.sources[-1] and "raw_light_curves" in record.entries
+            is_active = raw is not None and (raw.inputs["file:sha256"], raw.settings["origin"]) == source.version
             rows["raw_versions"].append(burst | version | {"is_active": is_active})
         for name, entry in record.entries.items():
             asset, _, variant = name.partition("/")

@@ -40,6 +40,11 @@ class Source:
     member: str | None = None
     """The burst's name inside the file."""
 
+    @property
+    def version(self) -> tuple[str, str]:
+        """What tells one version from another."""
+        return self.sha256, self.origin
+
 
 @dataclass
 class Record:

@@ -48,22 +48,27 @@ class Table:
             pa.field(c.name, types[c.type], metadata={"unit": c.unit, "description": c.meaning}) for c in self.columns
         )
 
+    def to_lists(self, parts: Sequence[Part], names: Sequence[str]) -> list[list[Any]]:
+        """The columns `names` of `parts`, joined. What a part lacks is None."""
+        if unknown := {name for part in parts for name in part} - set(names):
+            raise KeyError(f"{self.name} has no columns {sorted(unknown)}")
+        columns: list[list[Any]] = [[] for _ in names]
+        for part in parts:
+            arrays = {name: value.tolist() for name, value in part.items() if getattr(value, "ndim", 0)}
+            size = len(next(iter(arrays.values()), [None]))
+            for name, column in zip(names, columns, strict=True):
+                column += arrays[name] if name in arrays else [part.get(name)] * size
+        return columns
+
     def to_arrow(self, parts: Sequence[Part]) -> "pa.Table":
-        """Join `parts`. Columns that a part lacks, and NaN, become NULL."""
+        """Typed rows, in which NaN is NULL."""
         import pyarrow as pa
 
         schema = self.arrow_schema
-        if unknown := {name for part in parts for name in part} - set(schema.names):
-            raise KeyError(f"{self.name} has no columns {sorted(unknown)}")
-        sizes = [next((len(v) for v in part.values() if getattr(v, "ndim", 0)), 1) for part in parts]
-        columns = []
-        for field in schema:
-            values: list[Any] = []
-            for part, size in zip(parts, sizes, strict=True):
-                value = part.get(field.name)
-                values += value.tolist() if getattr(value, "ndim", 0) else [value] * size  # type: ignore[union-attr]
-            columns.append(pa.array(values, field.type, from_pandas=True))
-        return pa.Table.from_arrays(columns, schema=schema)
+        columns = zip(self.to_lists(parts, schema.names), schema.types, strict=True)
+        return pa.Table.from_arrays(
+            [pa.array(values, kind, from_pandas=True) for values, kind in columns], schema=schema
+        )
 
 
 def text(name: str, meaning: str) -> Column:

@@ -155,8 +155,7 @@ class Run:
 
 def activate(record: Record, source: Source) -> None:
     """Make `source` the burst's active file, keeping the earlier ones."""
-    earlier = [old for old in record.sources if (old.sha256, old.origin) != (source.sha256, source.origin)]
-    record.sources = [*earlier, source]
+    record.sources = [*(old for old in record.sources if old.version != source.version), source]
 
 
 def _with_upstream(asset: str) -> set[str]:

@@ -89,6 +89,11 @@ class Calibration:
         records = [archive.lake.record(f"shared/{name}") for name in archive.lake.names("shared")]
         return [cls(archive, CalibrationSettings(**r.requests[""])) for r in records if r.name.startswith("sample-")]
 
+    @classmethod
+    def stale_of_lake(cls, archive: Archive) -> list["Calibration"]:
+        """The calibration of the lake's own sample, if there is one and its bursts have changed."""
+        return [study for study in cls.stored(archive) if study.settings.sample == "lake" and study.why_stale()]
+
     def _steps(self) -> Iterator[Step]:
         shared = self.archive.lake.record(supernova_steps.OWNER).entries
 

@@ -25,9 +25,13 @@ def set_product(lake: Lake, product: str | None) -> None:
 
 def resolve(archive: Archive, typed: Sequence[str]) -> tuple[list[str], list[InputError]]:
     """Names of the lake's own bursts first, so that one burst never gets two records."""
-    own = archive.lake.names()
-    taken = {names.identity(name) for name in own}
-    return names.resolve(typed, own + [name for name in archive.catalogue() if names.identity(name) not in taken])
+    return names.resolve(typed, {*archive.lake.names(), *lake_names(archive.lake, list(archive.catalogue()))})
+
+
+def lake_names(lake: Lake, listed: Sequence[str]) -> list[str]:
+    """The archive's names, spelled as the lake already has them."""
+    own = {names.identity(name): name for name in lake.names()}
+    return [own.get(names.identity(name), name) for name in listed]
 
 
 def of_sample(archive: Archive, sample: SampleName) -> list[str]:

@@ -9,6 +9,7 @@ from grb_assets.errors import InputError
 if TYPE_CHECKING:
     from grb_assets.arrays import Weights
     from grb_assets.curves.methods import Options
+    from grb_assets.sources.readers import ReadOptions
 
 Product = Literal["xrt", "burst-analyser"]
 
@@ -16,7 +17,7 @@ Product = Literal["xrt", "burst-analyser"]
 class Settings(BaseModel):
     """A group of settings."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     @classmethod
     def checked(cls, **values: Any) -> Self:
@@ -38,6 +39,25 @@ class Seeded(Settings):
     """Settings with a seed."""
 
     seed: int = Field(default=0, ge=0, description="Seed of every random number.")
+
+
+class ReadSettings(Settings):
+    """Answers to what a light-curve file cannot tell."""
+
+    quantity: Literal["flux", "count_rate", "flux_density"] | None = Field(
+        default=None, description="What unlabelled values are. Those all below 1e-4 are otherwise flux in cgs units."
+    )
+    flux_scale: Literal["xrt", "burst-analyser"] | None = Field(
+        default=None, description="Which product the fluxes come from, where the file does not say."
+    )
+    sections: Literal["xrt", "bat", "all"] = Field(default="xrt", description="Which Burst Analyser sections to read.")
+    columns: str | None = Field(default=None, description="Names for all columns, such as time,time_err,flux,flux_err.")
+
+    def options(self) -> "ReadOptions":
+        """The settings as the readers take them."""
+        from grb_assets.sources.readers import ReadOptions
+
+        return ReadOptions(**self.model_dump())
 
 
 class MethodSettings(Seeded):
@@ -81,7 +101,7 @@ class TrainingSettings(Seeded):
     """How the population network is retrained."""
 
     steps: int = Field(default=6000, ge=1, description="Adam steps for each network.")
-    networks: int = Field(default=4, ge=1, le=16, description="Networks in the ensemble.")
+    networks: int = Field(default=6, ge=1, le=16, description="Networks in the ensemble.")
     hold_out: float = Field(default=0.2, ge=0, lt=1, description="Share of bursts kept unseen, for the gap benchmark.")
 
 

@@ -13,13 +13,13 @@ from grb_assets.pipeline import curve_rows
 
 def query(connection: catalogue.Connection, sql: str, *parameters: Any) -> curve_rows.Columns:
     """A query's columns. NULL is NaN among numbers and None elsewhere."""
-    table: Any = connection.execute(sql, parameters).to_arrow_table()
+    table: Any = connection.sql(sql, params=parameters).to_arrow_table()
     return {name: table[name].to_numpy() for name in table.column_names}
 
 
 def rows(connection: catalogue.Connection, sql: str, *parameters: Any) -> list[dict[str, Any]]:
     """A query's rows."""
-    table: Any = connection.execute(sql, parameters).to_arrow_table()
+    table: Any = connection.sql(sql, params=parameters).to_arrow_table()
     return table.to_pylist()
 
 

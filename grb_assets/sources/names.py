@@ -49,7 +49,7 @@ def identity(name: str) -> str:
 
 def resolve(typed: Iterable[str], known: Iterable[str]) -> tuple[list[str], list[InputError]]:
     """The known names that `typed` means, and an error with the nearest matches for each that is unknown."""
-    names = list(known)
+    names = sorted(known)
     exact, by_identity = set(names), {identity(name): name for name in reversed(names)}
     found, errors = [], []
     for text in typed:

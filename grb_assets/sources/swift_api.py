@@ -54,6 +54,7 @@ def table(remote: Remote, catalogue: str, columns: dict[str, str], separator: st
         query = GRBQuery(cat=catalogue)
         served = {name.lower(): name for name in query.metadata["ColName"]}
         query.addCol([served[name.lower()] for name in columns])
+        query.maxRows = None  # The default stops after the first page.
         query.submit()
         renamed = query.results.rename(columns={served[name.lower()]: ours for name, ours in columns.items()})
         return renamed[list(columns.values())].to_csv(sep=separator, index=False).encode()

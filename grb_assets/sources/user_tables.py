@@ -15,7 +15,7 @@ class UserTable:
 
     columns: dict[str, list[str]]
     lines: list[int]
-    decimal_comma: bool
+    may_group_digits: bool
 
     def find(self, *names: str) -> str | None:
         """The first of `names` that the table has."""
@@ -27,7 +27,7 @@ class UserTable:
 
     def numbers(self, name: str) -> Floats:
         """A column as floats, with NaN for empty cells."""
-        return cells.numbers(self.text(name), self.lines, name, self.decimal_comma)
+        return cells.numbers(self.text(name), self.lines, name, self.may_group_digits)
 
 
 def read_table(path: Path, keys: tuple[str, ...]) -> UserTable:
@@ -43,13 +43,12 @@ def read_table(path: Path, keys: tuple[str, ...]) -> UserTable:
     if repeated := {name for name in header if name and header.count(name) > 1}:
         raise InputError(f"the column {repeated.pop()} stands twice")
 
-    rows = {k: cells.split(line, delimiter) for k, line in numbered[start + 1 :] if not line.lstrip().startswith("#")}
+    rows = {k: cells.split(line, delimiter) for k, line in numbered[start + 1 :] if not cells.is_comment(line)}
     for number, row in rows.items():
         if any(row[len(header) :]) or (delimiter is None and len(row) < len(header)):
             raise InputError(f"line {number}: expected {len(header)} columns, got {len(row)}")
     columns = {name: [row[k] if k < len(row) else "" for row in rows.values()] for k, name in enumerate(header)}
-    has_comma = any("," in cell and cells.is_number(cell) for row in rows.values() for cell in row)
-    return UserTable(columns, list(rows), has_comma and delimiter != ",")
+    return UserTable(columns, list(rows), cells.may_group_digits(rows.values(), delimiter))
 
 
 def _squashed(name: str) -> str:

@@ -14,9 +14,9 @@ from grb_assets.curves.reconstruction import SymlogBatches, time_grid
 FOLDS = 3
 BLOCK_CELLS = 8
 """The burst's own trial gaps are 0.4 dex wide."""
-PRIOR_GAPS = 12.0
+PRIOR_GAPS = 20.0
 """How many trial gaps the population's band counts for, against the burst's own."""
-BAND_SCALE = 1.0
+BAND_SCALE = 1.07
 """Set on held-out `train` bursts, since a network is a little too sure of bursts that it has not seen."""
 DETAIL_SIGMAS = 3.0
 

@@ -38,7 +38,7 @@ class Block:
     """The section's title, such as `PC data` or `xrtwtflux_nosys`."""
     burst: str | None = None
     flux_scale: str = "unknown"
-    decimal_comma: bool = False
+    may_group_digits: bool = False
     dropped: dict[str, int] = field(default_factory=dict)
 
 

@@ -18,7 +18,7 @@ TIME_RANGE_S = (1e-6, 1e10)
 MAX_CGS_FLUX = 1e-4
 """Unlabelled values that are all below this are flux in cgs units."""
 _EARLIEST_XRT_S = 20.0
-_FLUX_PER_COUNT = 1e-8
+_FLUX_PER_COUNT = 3e-8
 _DENSITY_PER_COUNT = 1e-7
 _FAINTEST_DENSITY_JY = 1e-10
 

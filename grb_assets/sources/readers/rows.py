@@ -89,7 +89,9 @@ def _with_errors(block: Block, roles: dict[str, columns.Column], role: str) -> t
         column = next((roles[name] for name in choices if name in roles), None)
         if column is None:
             return np.zeros(len(block.lines))
-        values = cells.numbers(block.columns[column.index], block.lines, block.names[column.index], block.decimal_comma)
+        values = cells.numbers(
+            block.columns[column.index], block.lines, block.names[column.index], block.may_group_digits
+        )
         if values.ndim != 1:
             raise InputError(f"expected one number a row in the column {block.names[column.index]!r}")
         united = column if column.unit and not main.is_log else main

@@ -26,7 +26,7 @@ def read(data: bytes) -> list[Block]:
         if start.startswith((b"{", b"[")):
             import pandas as pd
 
-            return [from_table(pd.read_json(io.BytesIO(data), convert_dates=False, dtype=False, precise_float=True))]
+            return [from_table(pd.read_json(io.BytesIO(data), dtype=False, precise_float=True))]
     except GrbError:
         raise
     except Exception as error:  # These libraries raise many types for a damaged file.

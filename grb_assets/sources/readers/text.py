@@ -38,7 +38,7 @@ def read(data: bytes, options: ReadOptions) -> list[Block]:
         raise InputError("the file is empty")
     if content[0].lstrip().startswith("<"):
         raise InputError("expected a light curve, got a web page")
-    delimiter = cells.delimiter_of([line for line in content if line.lstrip()[0] not in "!#"])
+    delimiter = cells.delimiter_of([line for line in content if not cells.is_comment(line)])
     if any(line.lstrip()[:5].lower() == "read " for line in content[:40]) and delimiter == "\t":
         delimiter = None  # QDP files mix tabs and spaces.
 
@@ -52,6 +52,7 @@ def read(data: bytes, options: ReadOptions) -> list[Block]:
     burst = burst_within(named[1]) if named else None
     scale = "xrt" if "swift/xrt" in preamble.lower() else "unknown"
 
+    may_group = cells.may_group_digits((row for stretch in stretches for row in stretch.rows), delimiter)
     blocks: list[Block] = []
     for stretch in stretches:
         previous = blocks[-1] if blocks else None
@@ -60,8 +61,7 @@ def read(data: bytes, options: ReadOptions) -> list[Block]:
         continues = previous is not None and ["no"] not in stretch.lead
         label = titles[-1] if titles else previous.label if previous and continues else ""
         table = list(zip(*_rectangular(stretch, len(names), delimiter), strict=True))
-        comma = delimiter != "," and any("," in cell and cells.is_number(cell) for row in stretch.rows for cell in row)
-        blocks.append(Block(names, table, stretch.lines, label, burst, scale, comma))
+        blocks.append(Block(names, table, stretch.lines, label, burst, scale, may_group))
     if stray:
         blocks[0].dropped = {"line of text among the rows": stray}
     return blocks
@@ -72,7 +72,7 @@ def _scan(lines: list[str], delimiter: str | None) -> tuple[list[_Stretch], dict
     stretches, stray = [_Stretch()], 0
     errors: dict[int, str] = {}
     for number, line in enumerate(lines, start=1):
-        is_comment = line.lstrip(' \t"')[:1] in ("!", "#")
+        is_comment = cells.is_comment(line)
         row = cells.split(line if is_comment else line.partition(" !")[0].partition(" #")[0], delimiter)
         if not any(row):
             continue
@@ -99,14 +99,16 @@ def _scan(lines: list[str], delimiter: str | None) -> tuple[list[_Stretch], dict
 
 
 def _is_data(row: list[str], current: _Stretch) -> bool:
-    if cells.is_number(row[0]):
-        return bool(current.rows) or len(row) == 1 or cells.is_number(row[1]) or sum(map(cells.is_number, row)) > 1
-    is_command = row[0].lower().startswith("read") or _PLOT_COMMAND.fullmatch(row[0].lower()) is not None
-    if is_command and not (current.rows and len(row) == len(current.rows[-1])):
-        return any(len(line) == len(row) and columns.is_header(line) for line in current.lead) and len(row[0]) < 3
-    return sum(map(cells.is_number, row)) > (1 if current.rows else 2) or (
-        sum(map(cells.is_number, row)) > 1 and any(columns.is_header(line) for line in current.lead[-3:])
-    )
+    """Whether a line is meant as a row, even a damaged one, rather than as a title, header or command."""
+    if current.rows and cells.is_number(row[0]):
+        return True
+    count, filled = sum(map(cells.is_number, row)), sum(map(bool, row))
+    if count < 2 or row[0].lower().startswith("read"):
+        return count == filled
+    headers = (line for line in current.lead[-3:] if len(line) == len(row) and columns.is_header(line))
+    if any(headers) or (current.rows and len(row) == len(current.rows[-1])):
+        return True
+    return 2 * count > filled and not _PLOT_COMMAND.fullmatch(row[0].lower())
 
 
 def _as_names(row: list[str], delimiter: str | None) -> list[str]:
@@ -126,8 +128,8 @@ def _names(stretch: _Stretch, previous: Block | None, errors: dict[int, str]) ->
         header = stretch.lead[k]
         if len(header) >= width - 1 and columns.is_header(header) and not _is_prose(header, len(first)):
             below = stretch.lead[k + 1 : k + 2]
-            if below and len(below[0]) == len(header):
-                header = [f"{n} [{u.strip('[]()')}]" if u else n for n, u in zip(header, below[0], strict=True)]
+            if below and len(below[0]) == len(header) and not any(map(cells.is_number, below[0])):
+                header = [_with_unit(name, unit) for name, unit in zip(header, below[0], strict=True)]
             is_indexed = len(header) == width - 1  # R leaves its column of row names unnamed.
             if is_indexed and not first[0].isdigit():
                 raise InputError(f"line {stretch.lines[0]}: expected {len(header)} columns, got {width}")
@@ -140,6 +142,12 @@ def _names(stretch: _Stretch, previous: Block | None, errors: dict[int, str]) ->
             f"{', '.join(stretch.lead[-1])[:200]}; name the columns with --columns, such as time,flux,flux_err"
         )
     return _positional(stretch, width, errors)
+
+
+def _with_unit(name: str, unit: str) -> str:
+    """A name, with the unit from a row of units below the header."""
+    unit = unit.strip("[]()-")
+    return f"{name} [{unit}]" if unit and not name.endswith(("]", ")")) else name
 
 
 def _is_prose(line: list[str], width: int) -> bool:

@@ -1,0 +1,39 @@
+from grb_assets.pipeline import imports
+from grb_assets.sources import simulator
+from grb_assets.sources.readers import ReadOptions
+from grb_assets_tests.helpers import name_of, process, sql
+
+
+def take_in(archive, *paths):
+    result = imports.register(archive, paths, ReadOptions())
+    process(archive, list(result.hashes))
+    return result
+
+
+def test_an_import_takes_the_archives_place_for_good(archive, tmp_path):
+    process(archive, [name_of(1)])
+    (own := tmp_path / "600102.qdp").write_bytes(simulator.flux_qdp(7))
+    assert list(take_in(archive, own).hashes) == [name_of(1)]
+    own.write_text("ruined")
+    assert take_in(archive, own).errors
+    process(archive, [name_of(1)])
+    assert sql(archive.lake, "SELECT DISTINCT source FROM raw_light_curves") == [("600102.qdp",)]
+    assert sql(archive.lake, "SELECT origin, is_active FROM raw_versions ORDER BY 1") == [
+        ("import", True),
+        ("xrt", False),
+    ]
+
+
+def test_files_with_one_stem_keep_apart_across_imports(archive, mirror):
+    assert list(take_in(archive, mirror.path(1)).hashes) == ["flux"]
+    assert list(take_in(archive, mirror.path(2)).hashes) == ["flux-00000002"]
+    assert list(take_in(archive, mirror.path(2), mirror.path(1)).hashes) == ["flux-00000002", "flux"]
+
+
+def test_names_and_bands_in_a_table_stay_inside_the_lake(archive, tmp_path):
+    rows = [f"{grb},../'b,{t},1e-{t},1e-12" for grb in ("../../out", "x'); DROP TABLE t; --") for t in (8, 9)]
+    (table := tmp_path / "many.csv").write_text("\n".join(["grb,band,time,flux,flux_err", *rows]))
+    before = set(tmp_path.iterdir())
+    names = take_in(archive, table).hashes
+    assert set(tmp_path.iterdir()) == before and sorted(names) == archive.lake.names()
+    assert sql(archive.lake, "SELECT count(DISTINCT grb), min(band) FROM reconstructed_curves") == [(2, "../'b")]

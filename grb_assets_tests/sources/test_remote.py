@@ -1,0 +1,133 @@
+import time
+
+import numpy as np
+import pytest
+from swifttools.ukssdc import main as swifttools_main
+
+from grb_assets.errors import ArchiveError, NoResultError
+from grb_assets.lake.store import Lake
+from grb_assets.pipeline.archive import Archive
+from grb_assets.sources import catalogue, remote, swift, swift_api
+from grb_assets.sources.readers import read_bytes
+from grb_assets_tests.helpers import name_of, process, sql
+from grb_assets_tests.server import serve
+
+NAME = name_of(1)
+
+
+@pytest.fixture
+def server(mirror, monkeypatch):
+    monkeypatch.setattr(remote, "BACKOFF_S", 0.001)
+    monkeypatch.setattr(remote, "READ_TIMEOUT_S", 0.3)
+    remote._session.cache_clear()
+    with serve(mirror.root) as running:
+        monkeypatch.setattr(swifttools_main, "APIURL", running.url)
+        yield running
+
+
+@pytest.fixture
+def archive(tmp_path, server):
+    made = Archive(Lake.open(tmp_path / "lake", create=True), server.url)
+    made.update_catalogue()
+    server.log.clear()
+    return made
+
+
+def rows(archive):
+    return sql(archive.lake, "SELECT count(*) FROM raw_light_curves")[0][0]
+
+
+def test_requests_are_conditional_and_versions_are_kept(archive, server, mirror):
+    versions = []
+    for count in (20, 20, 30):
+        mirror.write(1, count)
+        versions.append(mirror.path(1).read_bytes())
+        process(archive, [NAME])
+        assert rows(archive) == count
+    assert [status for _, status in server.log] == [200, 304, 200]
+    kept = sql(archive.lake, "SELECT sha256 FROM raw_versions ORDER BY is_active")
+    assert [archive.remote.kept(each) for (each,) in kept] == versions[1:]
+
+
+@pytest.mark.parametrize("faults", [[500, 503], ["cut"], ["hang"]])
+def test_passing_faults_are_retried(archive, server, faults):
+    server.faults["flux.qdp"] = list(faults)
+    assert process(archive, [NAME])[NAME].record.status == "ok"
+
+
+def test_retry_after_is_obeyed(archive, server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    server.faults["flux.qdp"] = [429]
+    archive.fetch(NAME, "xrt")
+    assert 1 in waits
+
+
+@pytest.mark.parametrize("fault", [404, 500, "page", "cut", "cut quietly"])
+def test_lasting_faults_never_replace_good_data(archive, server, fault):
+    process(archive, [NAME])
+    before, server.faults["flux.qdp"] = rows(archive), [fault] * 20
+    process(archive, [NAME])
+    assert rows(archive) == before
+    assert sql(archive.lake, "SELECT status, holds_earlier_curve FROM burst_status") == [("failed", True)]
+    server.faults.clear()
+    assert process(archive, [NAME])[NAME].record.status == "ok"
+
+
+def test_a_silent_server_is_given_up_on(archive, server):
+    server.faults["flux.qdp"] = ["hang"] * 5
+    with pytest.raises(ArchiveError, match="--mirror"):
+        archive.fetch(NAME, "xrt")
+
+
+def test_an_error_page_never_replaces_the_list(archive, server):
+    server.faults["grb.list"] = ["page"]
+    with pytest.raises(ArchiveError, match="not the expected file"):
+        archive.update_catalogue()
+    assert len(archive.catalogue()) == 3
+
+
+def test_the_real_archive_over_http(tmp_path, data):
+    with serve(data / "mirror") as server:
+        archive = Archive(Lake.open(tmp_path, create=True), server.url)
+        archive.update_catalogue()
+        with pytest.raises(NoResultError, match="that of GRB070612B"):
+            archive.fetch("GRB070612A", "xrt")
+        for product in ("xrt", "burst-analyser"):
+            archive.lake.configure(product=product)
+            process(archive, ["GRB060418"])
+            assert sql(tmp_path, "SELECT DISTINCT flux_scale FROM raw_light_curves") == [(product,)]
+
+
+def test_burst_analyser_through_swifttools(archive, server):
+    def dataset(flux):
+        return {"columns": [*swift_api._CURVE_COLUMNS, "Gamma"], "data": [[100, 5, -4, flux, flux / 5, -flux / 5, 2]]}
+
+    sets = {"XRTBand_PC_incbad": dataset(3e-11), "XRTBand_PC_nosys": dataset(4e-11), "Density_PC": dataset(1e-6)}
+    good = {"OK": 1, "Instruments": ["XRT"], "XRT": {"Datasets": list(sets)} | {f"{k}Data": v for k, v in sets.items()}}
+    server.api = lambda request: good if request["targetID"] == 1 else {"ERROR": 1, "ERRORTEXT": "No such target"}
+    direct = remote.Remote(archive.remote.folder)
+    (curve,) = read_bytes(swift.fetch_curve(direct, NAME, ["00000002", "00000001"], "burst-analyser")[0], "")
+    assert (curve.flux.tolist(), curve.time_err_lo.tolist(), curve.flux_scale) == ([3e-11], [4], "burst-analyser")
+    with pytest.raises(NoResultError):
+        swift.fetch_curve(direct, NAME, ["00000002"], "burst-analyser")
+    server.api = lambda _: time.sleep(1)
+    with pytest.raises(ArchiveError, match="cannot reach"):
+        swift_api.burst_analyser(direct, "1")
+
+
+def test_catalogue_pages_through_swifttools(archive, server, monkeypatch):
+    monkeypatch.setattr("swifttools.ukssdc.query.dataquery_base.MAXROWS", 2)
+    table = [{"name": f"GRB {name_of(k)[3:]}", "Redshift": z} for k, z in ((1, "1.5"), (2, None), (3, "2.5"))]
+
+    def api(request):
+        if request["APIFunc"] == "getMetadata":
+            columns = [["name", "BASIC", "TXT", 1], ["Redshift", "BASIC", "NUM", 0]]
+            return {"OK": 1, "metadata": {"columns": ["ColName", "Class", "Type", "IsNameCol"], "metadata": columns}}
+        page = table[request["firstRow"] :][: request["numRows"]]
+        return {"OK": 1, "Results": page, "NumRows": len(page)}
+
+    server.api = api
+    live = swift_api.table(archive.remote, *catalogue._QUERIES["live"])
+    built = catalogue.build({"list": swift.fetch_list(archive.remote), "live": live})
+    np.testing.assert_equal([row["z"] for row in built], [1.5, None, 2.5])

@@ -19,6 +19,7 @@ for name, command in {
     "import": bursts.import_files,
     "calibrate": calibrate.calibrate,
     "reconstruct": files.reconstruct,
+    "fit": files.fit,
     "gap-benchmark": network.gap_benchmark,
     "retrain": network.retrain,
     "ui": ui.ui,

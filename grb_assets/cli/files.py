@@ -1,18 +1,23 @@
 """Commands on files, which need no lake."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from grb_assets.cli import display
 from grb_assets.cli.options import Files
-from grb_assets.pipeline.settings import MethodSettings, ReadSettings
+from grb_assets.errors import InputError
+from grb_assets.pipeline.settings import FitSettings, MethodSettings, ReadSettings
+from grb_assets.sources.names import burst_within, lake_key
 
 if TYPE_CHECKING:
     from grb_assets.arrays import Weights
     from grb_assets.curves.light_curve import LightCurve
+    from grb_assets.curves.plateau.window import Window
+    from grb_assets.pipeline.files import FileResult
 
 
 def reconstruct(
@@ -34,19 +39,15 @@ def reconstruct(
     taken = {path.stem.lower() for path in inputs if path.suffix == ".csv" and path.resolve().parent == out.resolve()}
     out.mkdir(parents=True, exist_ok=True)
     few = 1 if settings.method == "paper" else 150
-    with display.progress("Reconstructing", [str(path) for path in inputs]) as advance:
-        for result in files.process(inputs, reading.options(), work, worth_a_process=few):
-            for burst, parts in result.bursts.items():
-                name = files.distinct_name(burst, result.path, lambda name: name.lower() in taken)
-                taken.add(name.lower())
-                rows = [{**part, "grb": burst or name} for part in parts]
-                files.save_csv(out / f"{name}.csv", "reconstructed_curves", rows, _draw_names(draws))
-                if name != files.distinct_name(burst, result.path, lambda _: False):
-                    result.notes.append(f"{result.path} is written as {name}.csv, since its name is taken")
-            for note in result.notes:
-                display.note(note)
-            problems += filter(None, [result.error])
-            advance(str(result.path))
+    results = files.process(inputs, reading.options(), work, worth_a_process=few)
+    for result in _reported("Reconstructing", inputs, results, problems):
+        for burst, parts in result.bursts.items():
+            name = files.distinct_name(burst, result.path, lambda name: name.lower() in taken)
+            taken.add(name.lower())
+            rows = [{**part, "grb": burst or name} for part in parts]
+            files.save_csv(out / f"{name}.csv", "reconstructed_curves", rows, _draw_names(draws))
+            if name != files.distinct_name(burst, result.path, lambda _: False):
+                result.notes.append(f"{result.path} is written as {name}.csv, since its name is taken")
     display.finish(problems)
 
 
@@ -66,3 +67,57 @@ def _reconstructed(
     return curve_rows.from_reconstruction(curve, settings.method, filled) | dict(
         zip(_draw_names(draws), drawn, strict=True)
     )
+
+
+def fit(
+    paths: Files,
+    *,
+    out: Annotated[Path, typer.Option(help="The CSV file to write, with a row for each curve.")],
+    model: Annotated[Literal["willingale", "bpl"], typer.Option(help="The plateau model.")] = "willingale",
+    window: Annotated[str, typer.Option(help="auto, all, or START:END in seconds, fitted with nothing cut.")] = "auto",
+    settings: FitSettings,
+    reading: ReadSettings,
+) -> None:
+    """Fit the plateaus of light-curve files."""
+    from grb_assets.curves.plateau.window import Window
+    from grb_assets.pipeline import files
+
+    work, inputs = partial(_fitted, Window.parse(window), model, settings.rise), files.expand(paths)
+    if out.is_dir() or out.resolve() in {path.resolve() for path in inputs}:
+        raise InputError(f"--out {out} is a folder or one of the inputs; name a new CSV file")
+    rows: list[dict[str, Any]] = []
+    problems: list[str] = []
+    for result in _reported(
+        "Fitting", inputs, files.process(inputs, reading.options(), work, worth_a_process=400), problems
+    ):
+        found = result.bursts or {
+            burst_within(result.path.name): [
+                {"model": model, "status": "no_fit", "reason": result.error or result.notes[0]}
+            ]
+        }
+        for burst, parts in found.items():
+            rows += [{**part, "grb": burst or lake_key(result.path.stem), "file": str(result.path)} for part in parts]
+    if len(problems) < len(inputs):
+        files.save_csv(out, "plateau_fits", rows, ["file"])
+        print(f"{sum(row['status'] == 'ok' for row in rows)} of {len(rows)} curves have a plateau fit, in {out}")
+    display.finish(problems)
+
+
+def _fitted(window: "Window", model: str, rise: bool, curve: "LightCurve") -> dict[str, Any]:
+    from grb_assets.curves.plateau.fit import fit_plateaus
+    from grb_assets.pipeline import fit_rows
+
+    return fit_rows.from_fit(curve, fit_plateaus(curve.detections(), window, rise=rise, models=[model])[0])
+
+
+def _reported(
+    label: str, inputs: list[Path], results: Iterator["FileResult"], problems: list[str]
+) -> Iterator["FileResult"]:
+    """`results`, with a progress bar. Their notes are printed, and their errors added to `problems`."""
+    with display.progress(label, [str(path) for path in inputs]) as advance:
+        for result in results:
+            yield result
+            for note in result.notes:
+                display.note(note)
+            problems += filter(None, [result.error])
+            advance(str(result.path))

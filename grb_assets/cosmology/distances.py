@@ -36,6 +36,8 @@ class Distances:
     log_dl_cm: Floats
     covariance: Floats
     is_extrapolated: Mask
+    supernova_err: Floats | None = None
+    """The paper's second output, which no likelihood uses."""
 
     @classmethod
     def from_realisations(cls, z: Floats, realisations: Floats, z_range: tuple[float, float]) -> "Distances":

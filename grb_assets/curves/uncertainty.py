@@ -43,7 +43,8 @@ def error_fractions(
     The placebo has the same epochs, error bars and scatter about the fit, and no information.
     """
     assert fit.selection and fit.solution
-    before, fitted = fit.solution, fit.selection.apply(points)
+    fitted = fit.selection.apply(points)
+    before = solve(fit.solution.model, fitted)  # The quoted errors also hold the steep decay's share; these do not.
     added = gap_rows(fitted, fit, filled)
     on_fit = before.log_flux(added.log_time)
     scatter = np.linalg.norm(added.log_flux - on_fit) / np.sqrt(max(len(added), 1))

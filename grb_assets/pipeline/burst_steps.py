@@ -57,7 +57,8 @@ class Burst:
         ]
         for request in requests:
             spec = methods.spec(request.method)
-            own = request.only(*(name for name in spec.reads if name != "population"))
+            own = request.only(*(name for name in spec.reads if name in BurstSettings.model_fields))
+            own |= {"window": self.window.describe()} if "window" in spec.reads else {}
             network = {"asset:population_bilstm": self.population_version} if "population" in spec.reads else {}
             steps += [
                 self._step("symlog_batches", partial(self._batches, request), own, request.method),
@@ -92,7 +93,8 @@ class Burst:
 
     def _options(self, request: BurstSettings) -> methods.Options:
         is_read = "population" in methods.spec(request.method).reads
-        return request.options(population.weights(self.lake, self.population_version) if is_read else None)
+        network = population.weights(self.lake, self.population_version) if is_read else None
+        return replace(request.options(network), window=self.window)
 
     def _raw(self, out: Output) -> None:
         source = self.record.sources[-1]
@@ -112,7 +114,7 @@ class Burst:
         parts, reasons = [], {}
         for band, curve in self.curves.items():
             try:
-                batches = methods.prepare(curve.detections(), request.method, request.options())
+                batches = methods.prepare(curve.detections(), request.method, self._options(request))
                 parts.append(curve_rows.from_batches(batches) | {"band": band, "method": request.method})
             except NoResultError as error:
                 reasons[band] = str(error)
@@ -153,7 +155,7 @@ class Burst:
         fits = self._bands("plateau_fits")
         for band, rows in self._bands(f"reconstructed_curves/{request.method}").items():
             points, filled = self.curves[band].detections(), curve_rows.to_reconstruction(rows)
-            for fit in fit_rows.to_fits(fits[band]):
+            for fit in (fit for fit in fit_rows.to_fits(fits[band]) if fit.solution):
                 keys = {"band": band, "method": request.method, "model": fit.model}
                 changes = error_fractions(points, fit, filled, generator(request.seed, "placebo"))
                 parts += [keys | vars(change) for change in changes]

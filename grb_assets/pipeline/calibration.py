@@ -136,7 +136,9 @@ class Calibration:
         sample, keys = self._load_sample(out.record), {"sample": self.name, "network": network}
         analyses.require_bursts(len(sample))
         found = supernova_steps.distances_at(out.lake, network, sample.z)
-        columns = {name: getattr(found, name) for name in ("z", "log_dl_cm", "log_dl_err", "is_extrapolated")}
+        columns = {
+            name: getattr(found, name) for name in ("z", "log_dl_cm", "log_dl_err", "is_extrapolated", "supernova_err")
+        }
         out.table("reconstructed_distances", [keys | columns | {"grb": sample.grb}])
         pairs = {"grb_i": np.repeat(sample.grb, len(sample)), "grb_j": np.tile(sample.grb, len(sample))}
         out.table("distance_covariance", [keys | pairs | {"covariance": found.covariance.ravel()}])

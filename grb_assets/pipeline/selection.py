@@ -5,9 +5,10 @@ from typing import Literal, get_args
 
 from grb_assets.errors import InputError
 from grb_assets.lake.store import Lake
+from grb_assets.lake.views import PAPER_BURSTS
 from grb_assets.pipeline.archive import Archive
 from grb_assets.pipeline.settings import Product
-from grb_assets.sources import names, paper_results, platinum
+from grb_assets.sources import names, platinum
 
 SampleName = Literal["paper", "platinum", "all"]
 
@@ -39,7 +40,7 @@ def of_sample(archive: Archive, sample: SampleName) -> list[str]:
     if sample == "platinum":
         return platinum.parse(platinum.fetch(archive.remote)).grb.tolist()
     if sample == "paper":
-        return [name for name in paper_results.BURSTS if archive.entry(name)]
+        return [name for name in PAPER_BURSTS if archive.entry(name)]
     return [*archive.catalogue(), *archive.lake.names()]
 
 

@@ -1,5 +1,6 @@
 """The steps from Pantheon+ to a distance network, which all samples share."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -48,7 +49,12 @@ def distances_at(lake: Lake, name: distances.NetworkName, z: Floats) -> distance
         record, entry = lake.record(OWNER), f"distance_network/{name}"
         weights, row = stored_weights(lake, record, entry), lake.table(record, entry)
     realisations = distances.network(name).realisations(weights, z)
-    return distances.Distances.from_realisations(z, realisations, (row["z_min"][0], row["z_max"][0]))
+    found = distances.Distances.from_realisations(z, realisations, (row["z_min"][0], row["z_max"][0]))
+    if name != "paper":
+        return found
+    from grb_assets.cosmology.networks.paper import supernova_errors
+
+    return replace(found, supernova_err=supernova_errors(weights, z))
 
 
 def _pantheon(settings: CalibrationSettings, out: Output) -> None:

@@ -29,3 +29,13 @@ def test_no_output_overwrites_another_or_an_input(tmp_path, mirror):
     assert (tmp_path / "own.csv").read_bytes() == original
     assert "bad.txt: line 3: expected a number in the column 'flux', got 'five'" in done.stderr
     assert "lone.txt: a reconstruction needs detections at 2 or more times, got 1" in done.stderr
+
+
+def test_fit_gives_a_row_for_every_file(tmp_path, mirror):
+    (tmp_path / "few.txt").write_text("100 1e-11 1e-12\n")
+    (tmp_path / "bad.txt").write_text("")
+    grb("fit", mirror.path(1), tmp_path / "few.txt", tmp_path / "bad.txt", "--out", tmp_path / "fits.csv", status=1)
+    table = pd.read_csv(tmp_path / "fits.csv")
+    assert table.status.tolist() == ["ok", "no_fit", "no_fit"] and table.log_ta[1:].isna().all()
+    assert abs(table.log_ta[0] - simulator.burst(1).log_ta) < 3 * table.log_ta_err[0]
+    assert "one of the inputs" in grb("fit", tmp_path / "few.txt", "--out", tmp_path / "few.txt", status=1).stderr

@@ -12,8 +12,6 @@ STEPS = 200
 _RATE = 3e-3
 _INPUT_SCALE = 1.7
 _OUTPUT_SCALE = 0.1
-_GROUP = 25
-"""Members that train together: few enough for their weights and Adam's state to stay in the processor's cache."""
 
 
 def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device: str) -> Weights:
@@ -28,27 +26,26 @@ def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device
     inputs = _inputs(fit.z, fixed).to(device)
     design = torch.tensor(fit.design.T * _OUTPUT_SCALE, dtype=torch.float32, device=device)
     groups = []
-    for targets in torch.tensor(draws, dtype=torch.float32, device=device).split(_GROUP):
+    for targets in torch.tensor(draws, dtype=torch.float32, device=device).split(stack.GROUP):
         parameters = stack.initial(len(targets), 1, rng, device)
         optimizer = torch.optim.Adam(parameters.values(), betas=(0.9, 0.99), fused=True)
         for step in range(STEPS):
             optimizer.param_groups[0]["lr"] = _RATE * min(1, (step + 1) / 10, 3 * (1 - step / STEPS))
-            outputs = stack.forward(parameters, inputs.expand(len(targets), -1, -1))[..., 0]
+            outputs = stack.forward(parameters, inputs.expand(len(targets), -1)[..., None])[..., 0]
             optimizer.zero_grad()
             (outputs @ design - targets).square().sum().backward()
             optimizer.step()
         groups.append(stack.to_weights(parameters))
-    return {name: np.concatenate([group[name] for group in groups]) for name in groups[0]} | fixed
+    return stack.joined(groups) | fixed
 
 
 def realisations(weights: Weights, z: Floats) -> Floats:
     """log D_L in cm, shape (members, len(z))."""
-    parameters, members = stack.from_weights(weights), len(weights["bias0"])
-    outputs = [stack.forward(parameters, x.expand(members, -1, -1))[..., 0] for x in _inputs(z, weights).split(256)]
+    outputs = stack.evaluate(stack.from_weights(weights), _inputs(z, weights))[..., 0]
     line = weights["line"][0] + weights["line"][1] * np.log10(1 + z)
-    return np.log10(z) + line + _OUTPUT_SCALE * torch.cat(outputs, dim=1).numpy().astype(float)
+    return np.log10(z) + line + _OUTPUT_SCALE * outputs
 
 
 def _inputs(z: Floats, weights: Weights) -> torch.Tensor:
     low, high = weights["span"]
-    return torch.tensor(_INPUT_SCALE * (2 * (np.log10(1 + z) - low) / (high - low) - 1), dtype=torch.float32)[:, None]
+    return torch.tensor(_INPUT_SCALE * (2 * (np.log10(1 + z) - low) / (high - low) - 1), dtype=torch.float32)

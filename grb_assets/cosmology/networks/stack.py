@@ -6,10 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from grb_assets.arrays import Weights
+from grb_assets.arrays import Floats, Weights
 from grb_assets.errors import InputError
 
 WIDTH = 128
+GROUP = 25
+"""Members that train together: few enough for their weights and Adam's state to stay in the processor's cache."""
 Parameters = dict[str, Tensor]
 
 
@@ -31,6 +33,18 @@ def forward(parameters: Parameters, x: Tensor, before: Callable[[int, Tensor], T
         x = torch.baddbmm(parameters[f"bias{layer}"], before(layer, x), parameters[f"weight{layer}"])
         x = torch.nn.functional.elu(x) if layer < 2 else x
     return x
+
+
+def evaluate(parameters: Parameters, x: Tensor, before: Callable[[int, Tensor], Tensor] = lambda _, x: x) -> Floats:
+    """Every member's outputs (members, n, outputs) for the same inputs (n,), in bounded memory."""
+    members = len(parameters["bias0"])
+    pieces = [forward(parameters, piece.expand(members, -1)[..., None], before) for piece in x.split(32)]
+    return torch.cat(pieces, dim=1).numpy().astype(float)
+
+
+def joined(groups: list[Weights]) -> Weights:
+    """All members of `groups`."""
+    return {name: np.concatenate([group[name] for group in groups]) for name in groups[0]}
 
 
 def to_weights(parameters: Parameters) -> Weights:

@@ -1,11 +1,12 @@
 """Reconstruction methods: one module each, behind one interface."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Protocol
 
 from grb_assets.arrays import Floats, Weights
 from grb_assets.curves.light_curve import Points
+from grb_assets.curves.plateau.window import Window
 from grb_assets.curves.reconstruction import Reconstruction, SymlogBatches, time_grid
 from grb_assets.errors import InputError
 
@@ -21,6 +22,7 @@ class Options:
     noise_level: float = 0.1
     population: Weights | None = None
     """Population BiLSTM weights; None takes those that ship."""
+    window: Window = field(default_factory=Window)
 
 
 class Method(Protocol):
@@ -53,6 +55,10 @@ METHODS = {
     "paper": MethodSpec("paper", "1", ("seed", "repeats", "epochs", "patience")),
     "gp": MethodSpec("gp", "1"),
     "linear": MethodSpec("linear", "1"),
+    **{
+        name: MethodSpec(f"fills:{name.upper().replace('-', '_')}", "1", ("seed", "noise_level", "window"))
+        for name in ("willingale", "bpl", "willingale-gp", "bpl-gp")
+    },
 }
 
 

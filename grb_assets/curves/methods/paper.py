@@ -13,7 +13,7 @@ MAX_BATCHES = 3
 TRAINING_SHARE = 0.7
 
 # The paper gives neither; both were chosen on the gap benchmark's `train` bursts.
-_TIME_SPREAD = 3.0
+_TIME_SPREAD = 1.0
 """Standard deviation to which a batch's log times are scaled."""
 _DUPLICATED_ROWS = 900
 """Training rows are repeated until an epoch has this many."""

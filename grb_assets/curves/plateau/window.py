@@ -1,15 +1,17 @@
 """Which points of a curve belong to the plateau and the decay after it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grb_assets.arrays import Mask
+from grb_assets.arrays import Mask, Weights
 from grb_assets.curves.light_curve import Points
+from grb_assets.curves.plateau import starts
+from grb_assets.curves.plateau.flares import Interval, find_flares
 from grb_assets.errors import InputError
 
-Interval = tuple[float, float]
+MAX_FLARE_DEX = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,10 @@ class Window:
             return cls() if text.lower() == "auto" else EVERYTHING
         try:
             start, end = text.split(":")
-            return cls(float(start or 0), float(end or math.inf), ())
+            ends = float(start or 0), float(end or math.inf)
         except ValueError as error:
             raise InputError(f"expected the window auto, all or START:END in seconds, got {text!r}") from error
+        return cls(*ends, ())
 
     @property
     def source(self) -> str:
@@ -57,6 +60,13 @@ class Selection:
     end: float
     flares: tuple[Interval, ...] = ()
     source: str = "auto"
+    bumps: tuple[Interval, ...] = ()
+    """Flares that are too broad to cut, and so are fitted."""
+
+    @property
+    def has_flares(self) -> bool:
+        """Whether the curve has any, cut or not."""
+        return bool(self.flares or self.bumps)
 
     def covers(self, points: Points) -> Mask:
         """Which points lie in the window and outside the flares."""
@@ -71,14 +81,40 @@ class Selection:
         return points[self.covers(points)]
 
 
-def select(points: Points, window: Window) -> Selection:
-    """Start after the early steep decay, unless the user has said otherwise."""
-    start = points.log_time[0]
-    early = points[points.log_time < 3.5]
+def select(points: Points, window: Window, scorers: dict[str, Weights] | None = None) -> Selection:
+    """Find whatever the user has left open. `scorers` stand in for the shipped ones, to test on unseen bursts."""
+    scorers = scorers or {}
+    end = min(float(points.log_time[-1]), math.log10(window.end_s or math.inf))
+    if window.flares_s is None:
+        flares = find_flares(points, scorers.get("flares"))
+    else:
+        flares = tuple((math.log10(max(begin, 1e-9)), math.log10(stop)) for begin, stop in window.flares_s)
+
     if window.start_s is not None:
-        start = max(start, np.log10(max(window.start_s, 1e-9)))
-    elif len(early):
-        start = early.log_time[np.argmin(early.log_flux + early.log_time)]
-    end = min(points.log_time[-1], np.log10(window.end_s or math.inf))
-    flares = tuple((math.log10(max(a, 1e-9)), math.log10(b)) for a, b in window.flares_s or ())
-    return Selection(float(start), float(end), flares, window.source)
+        start = max(float(points.log_time[0]), math.log10(max(window.start_s, 1e-9)))
+    else:
+        told = Selection(-math.inf, end, flares if window.flares_s else ()).apply(points)
+        start = (
+            starts.find_start(told, flares, scorers.get("window"))
+            if len(told) >= starts.MIN_POINTS
+            else float(points.log_time[0])
+        )
+    selection = Selection(start, end, flares, window.source)
+    return _sparing_bumps(points, selection) if window.flares_s is None else selection
+
+
+def _sparing_bumps(points: Points, selection: Selection) -> Selection:
+    """Leave in the fit what is too broad to cut: without it, the plateau itself would be gone."""
+    inside = points.between(selection.start, selection.end)
+    overlapping = [flare for flare in selection.flares if np.any(inside & points.between(*flare))]
+    bumps = [
+        f
+        for f in overlapping
+        if f[1] - max(f[0], selection.start) > MAX_FLARE_DEX or 2 * np.sum(inside & points.between(*f)) > inside.sum()
+    ]
+    if (
+        replace(selection, flares=tuple(f for f in overlapping if f not in bumps)).covers(points).sum()
+        < starts.MIN_POINTS
+    ):
+        bumps = overlapping
+    return replace(selection, flares=tuple(f for f in selection.flares if f not in bumps), bumps=tuple(bumps))

@@ -75,7 +75,15 @@ TABLES = (
     Table(
         "reconstructed_distances",
         "D_L at each sample's redshifts.",
-        (_SAMPLE, _NETWORK, GRB, _Z, *_DISTANCE, flag("is_extrapolated", "Whether z lies outside the supernovae")),
+        (
+            _SAMPLE,
+            _NETWORK,
+            GRB,
+            _Z,
+            *_DISTANCE,
+            flag("is_extrapolated", "Whether z lies outside the supernovae"),
+            real("supernova_err", "paper: its error output, which is that of one supernova", "dex"),
+        ),
     ),
     Table(
         "distance_covariance",

@@ -1,0 +1,38 @@
+"""The distance networks and the calibration, on Pantheon+ and on mocks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from grb_assets.cosmology import distances
+from grb_assets.cosmology.background import log_distance_cm
+from grb_assets.sources import pantheon
+
+MOCKS = {"LCDM, Omega_m = 0.3": (0.3, -1.0), "wCDM, Omega_m = 0.2, w = -0.7": (0.2, -0.7)}
+
+
+def networks() -> Iterator[tuple[str, str]]:
+    """Each network's fit to the real supernovae."""
+    supernovae, z = pantheon.supernovae(), np.array([0.55, 1, 2, 5])
+    for name in ("ensemble", "paper", "gp"):
+        network = distances.network(name)
+        weights = network.train(supernovae, 200, np.random.default_rng(0), "cpu")
+        chi2 = supernovae.chi2(network.realisations(weights, supernovae.z).mean(axis=0))
+        sigmas = ", ".join(f"{sigma:.3f}" for sigma in network.realisations(weights, z).std(axis=0))
+        yield f"{name}: chi-square; sigma of log D_L at z = 0.55, 1, 2, 5", f"{chi2:.1f}; {sigmas}"
+
+
+def coverage(catalogues: int = 100, members: int = 50) -> Iterator[tuple[str, str]]:
+    """Mock catalogues with Pantheon+'s redshifts and covariance."""
+    supernovae, rng, z = pantheon.supernovae(), np.random.default_rng(0), np.linspace(0.5, 2.26, 30)
+    network = distances.network("ensemble")
+    for label, cosmology in MOCKS.items():
+        covered = []
+        for _ in range(catalogues):
+            noise = supernovae.factor @ rng.standard_normal(len(supernovae.z))
+            mock = replace(supernovae, log_dl_cm=log_distance_cm(supernovae.z, *cosmology) + noise)
+            curves = network.realisations(network.train(mock, members, rng, "cpu"), z)
+            covered.append(np.mean(abs(curves.mean(axis=0) - log_distance_cm(z, *cosmology)) < curves.std(axis=0)))
+        spread = np.std(covered) / np.sqrt(catalogues)
+        yield f"68% band over 0.5 < z < 2.26, {catalogues} mocks of {label}", f"{np.mean(covered):.1%} ± {spread:.1%}"

@@ -2,7 +2,7 @@
 
 import typer
 
-from grb_assets.cli import bursts, calibrate, demo, files, network, query, ui
+from grb_assets.cli import bursts, calibrate, demo, files, network, publish, query, ui
 from grb_assets.cli.options import with_settings
 
 app = typer.Typer(
@@ -23,6 +23,10 @@ for name, command in {
     "gap-benchmark": network.gap_benchmark,
     "retrain": network.retrain,
     "ui": ui.ui,
+    "status": query.status,
     "sql": query.sql,
+    "plot": publish.plot,
+    "report": publish.report,
+    "export": publish.export,
 }.items():
     app.command(name)(with_settings(command))  # type: ignore[arg-type]

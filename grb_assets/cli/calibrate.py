@@ -1,7 +1,5 @@
 """`grb calibrate`."""
 
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grb_assets.cli import display
@@ -17,6 +15,11 @@ _SUMMARY = """
     SELECT analysis, any_value(n_bursts) AS bursts, {}, any_value(sigma_unit) AS sigma_unit
     FROM posterior_summary WHERE sample = $1 AND analysis NOT LIKE 'grid%' GROUP BY ALL ORDER BY 1
 """
+_COSMOLOGY = """
+    SELECT model, data,
+           string_agg(format('{} = {:.3f} ± {:.3f}', parameter, median, sd), ', ' ORDER BY parameter) AS result
+    FROM cosmology_summary WHERE sample = $1 AND parameter IN ('omega_m', 'w') GROUP BY ALL ORDER BY 1, 2 DESC
+"""
 
 
 def calibrate(*, lake: LakePath = DEFAULT_LAKE, mirror: Mirror = None, settings: CalibrationSettings) -> None:
@@ -26,31 +29,28 @@ def calibrate(*, lake: LakePath = DEFAULT_LAKE, mirror: Mirror = None, settings:
     from grb_assets.pipeline.archive import Archive
     from grb_assets.pipeline.calibration import Calibration
 
-    if settings.sample not in ("platinum", "lake") and Path(settings.sample).exists():
-        settings = settings.model_copy(update={"sample": str(Path(settings.sample).resolve())})
     archive = Archive(Lake.open(lake, create=settings.sample != "lake"), absolute(mirror))
-    study = Calibration(archive, settings)
-    study.chosen  # noqa: B018 (a bad sample is refused before anything is trained)
-    if (mirror or settings.sample == "platinum") and not archive.catalogue():
-        with suppress(GrbError):  # It serves only the check of redshifts, which says if it is missing.
-            archive.update_catalogue()
+    study = Calibration.prepared(archive, settings)
     errors = launch(study)
 
     shown = ["a", "b", "c0", *["k"] * settings.evolution, "sigma_int"]
     columns = (f"any_value(format('{{:.3f}} ± {{:.3f}}', median, sd)) FILTER (parameter = '{p}') AS {p}" for p in shown)
     with catalogue.connect(archive.lake) as connection:
         display.table(connection.sql(_SUMMARY.format(", ".join(columns)), params=[study.name]))
+        display.table(connection.sql(_COSMOLOGY, params=[study.name]))
+    if left_out := study.chosen.exclusions:
+        print(f"{len(left_out)} of the lake's bursts are not in the sample; sample_exclusions says why.")
+    print(f"Figures: {archive.lake.root / 'figures' / study.name}")
     display.finish(errors)
 
 
 def launch(study: "Calibration") -> list[str]:
     """Materialise a calibration. Print its checks' warnings, and give their errors."""
-    from grb_assets.defs.launch import materialize
+    from grb_assets.defs.launch import run_calibration
     from grb_assets.pipeline.calibration import UPSTREAM
 
     with display.progress("Calibrating", list(UPSTREAM)) as advance:
-        config = {"calibration": study.settings.model_dump()}
-        findings = materialize(study.archive, "calibrate", list(UPSTREAM), config, advance)
+        findings = run_calibration(study, advance)
     for finding in findings:
         if not finding.is_error:
             display.note(f"warning: {finding.text}")

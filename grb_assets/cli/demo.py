@@ -20,6 +20,7 @@ def demo(
     """Run the whole graph on real supernovae and simulated bursts, with no network."""
     from grb_assets.cli.bursts import process
     from grb_assets.cli.calibrate import launch
+    from grb_assets.cli.publish import report
     from grb_assets.defs.launch import materialize
     from grb_assets.lake import catalogue
     from grb_assets.lake.store import Lake
@@ -50,5 +51,6 @@ def demo(
                 params=[list(PLANE), list(PLANE.values())],
             )
         )
+    report(lake=lake)
     print(f"Dagster's UI: grb ui --lake {shlex.quote(str(lake))}")
     display.finish(problems)

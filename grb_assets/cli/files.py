@@ -16,7 +16,6 @@ from grb_assets.sources.names import burst_within, lake_key
 if TYPE_CHECKING:
     from grb_assets.arrays import Weights
     from grb_assets.curves.light_curve import LightCurve
-    from grb_assets.curves.plateau.window import Window
     from grb_assets.pipeline.files import FileResult
 
 
@@ -80,9 +79,9 @@ def fit(
 ) -> None:
     """Fit the plateaus of light-curve files."""
     from grb_assets.curves.plateau.window import Window
-    from grb_assets.pipeline import files
+    from grb_assets.pipeline import files, fit_rows
 
-    work, inputs = partial(_fitted, Window.parse(window), model, settings.rise), files.expand(paths)
+    work, inputs = partial(fit_rows.fitted, Window.parse(window), model, settings.rise), files.expand(paths)
     if out.is_dir() or out.resolve() in {path.resolve() for path in inputs}:
         raise InputError(f"--out {out} is a folder or one of the inputs; name a new CSV file")
     rows: list[dict[str, Any]] = []
@@ -101,13 +100,6 @@ def fit(
         files.save_csv(out, "plateau_fits", rows, ["file"])
         print(f"{sum(row['status'] == 'ok' for row in rows)} of {len(rows)} curves have a plateau fit, in {out}")
     display.finish(problems)
-
-
-def _fitted(window: "Window", model: str, rise: bool, curve: "LightCurve") -> dict[str, Any]:
-    from grb_assets.curves.plateau.fit import fit_plateaus
-    from grb_assets.pipeline import fit_rows
-
-    return fit_rows.from_fit(curve, fit_plateaus(curve.detections(), window, rise=rise, models=[model])[0])
 
 
 def _reported(

@@ -1,5 +1,6 @@
 """The per-burst assets. They are one multi-asset so that, in a run of many bursts, each can fail alone."""
 
+import os
 from collections.abc import Iterator
 from typing import Any, cast
 
@@ -17,6 +18,8 @@ from grb_assets.pipeline.bursts import Result, Run
 from grb_assets.pipeline.settings import BurstSettings
 
 PARTITIONS = dg.DynamicPartitionsDefinition(name="bursts")
+_PER_RUN = int(os.environ.get("GRB_BURSTS_PER_RUN") or 0)
+"""On one machine a backfill is one run. A cluster sets this, to have many runs to share out."""
 _SHARED = {RAW: ("swift_catalogue",), "bilstm_models": ("population_bilstm",)}
 _GROUPS = {RAW: "archive", "plateau_fits": "plateaus", "uncertainty_tables": "plateaus"}
 
@@ -45,7 +48,7 @@ class BurstConfig(dg.Config, BurstSettings):
         for asset, upstream in UPSTREAM.items()
     ],
     can_subset=True,
-    backfill_policy=dg.BackfillPolicy.single_run(),
+    backfill_policy=dg.BackfillPolicy.multi_run(_PER_RUN) if _PER_RUN else dg.BackfillPolicy.single_run(),
 )
 def bursts(context: dg.AssetExecutionContext, config: BurstConfig, lake: LakeResource) -> Iterator[Any]:
     """Fetch, reconstruct and fit each burst, redoing only what has changed."""

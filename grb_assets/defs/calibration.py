@@ -7,7 +7,7 @@ import dagster as dg
 from grb_assets.defs import metadata
 from grb_assets.defs.resources import LakeResource
 from grb_assets.lake import catalogue
-from grb_assets.pipeline import checks
+from grb_assets.pipeline import checks, figures
 from grb_assets.pipeline.calibration import CODE_VERSIONS, UPSTREAM, Calibration
 from grb_assets.pipeline.settings import CalibrationSettings
 
@@ -17,6 +17,12 @@ _GROUPS = {
         ["pantheon_plus", "distance_network", "reconstructed_distances", "distance_covariance"], "distances"
     ),
     **dict.fromkeys(["cosmology_posteriors", "cosmology_summary"], "cosmology"),
+}
+_FIGURES = {
+    "reconstructed_distances": "distances",
+    "mcmc_posteriors": "corner_*",
+    "posterior_summary": "[gp]*",
+    "hubble_diagram": "hubble*",
 }
 _FROM_BURSTS = {"plateau_sample": ("plateau_fits", "swift_catalogue")}
 
@@ -42,7 +48,7 @@ class CalibrationConfig(dg.Config, CalibrationSettings):
 )
 def calibration(
     context: dg.AssetExecutionContext, config: CalibrationConfig, lake: LakeResource
-) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
+) -> Iterator[dg.MaterializeResult | dg.AssetObservation | dg.AssetCheckResult]:
     """Calibrate one sample, redoing only what has changed."""
     archive = lake.archive()
     study = Calibration(archive, CalibrationSettings.checked(**config.only(*CalibrationSettings.model_fields)))
@@ -52,6 +58,11 @@ def calibration(
             yield metadata.result(archive.lake, record, asset, entries)
     finally:
         catalogue.refresh(archive.lake)
+        drawn = figures.of_calibration(archive.lake, study.name)
+    # The figures draw on several assets, so they come once all are made.
+    for asset, pattern in _FIGURES.items():
+        if dg.AssetKey(asset) in context.selected_asset_keys and (paths := sorted(drawn.glob(f"{pattern}.png"))):
+            yield dg.AssetObservation(asset, metadata={f"figure {path.stem}": metadata.image(path) for path in paths})
     selected = {key.name for key in context.selected_asset_check_keys}
     for check in (check for check in checks.CALIBRATION if check.name in selected):
         yield metadata.verdict(check, check.findings(archive.lake, study.name))

@@ -13,6 +13,7 @@ from grb_assets.defs.home import dagster_home
 from grb_assets.defs.resources import LakeResource, alive
 from grb_assets.errors import GrbError
 from grb_assets.pipeline.archive import Archive
+from grb_assets.pipeline.calibration import UPSTREAM, Calibration
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,13 @@ class Finding:
 
     text: str
     is_error: bool
+
+
+def run_calibration(study: Calibration, progress: Callable[[str], None] = lambda _: None) -> list[Finding]:
+    """Materialise all of a calibration's assets."""
+    return materialize(
+        study.archive, "calibrate", list(UPSTREAM), {"calibration": study.settings.model_dump()}, progress
+    )
 
 
 def materialize(

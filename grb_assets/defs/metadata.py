@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -26,6 +27,11 @@ def data_version(entries: Iterable[Entry]) -> str:
     return digest(sorted(entry.data_version for entry in entries))
 
 
+def image(path: Path) -> dg.MetadataValue:
+    """A PNG file, inline."""
+    return dg.MetadataValue.md(f"![figure](data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()})")
+
+
 def made(lake: Lake, record: Record, asset: str, entries: dict[str, Entry]) -> dict[str, Any]:
     """Row counts, notes and figures."""
     metadata: dict[str, Any] = {"dagster/row_count": sum(entry.rows.get(asset, 0) for entry in entries.values())}
@@ -34,8 +40,7 @@ def made(lake: Lake, record: Record, asset: str, entries: dict[str, Entry]) -> d
             continue
         metadata |= {key: value for key, value in entry.notes.items() if value}
         if "figure" in entry.files and (path := lake.root / record.owner / entry.files["figure"]).exists():
-            image = f"![figure](data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()})"
-            metadata[f"figure {name.partition('/')[2]}".strip()] = dg.MetadataValue.md(image)
+            metadata[f"figure {name.partition('/')[2]}".strip()] = image(path)
     return metadata
 
 

@@ -144,7 +144,7 @@ class Burst:
         self._store(out, "reconstructed_curves", parts)
         if results:
             fullest = max(results, key=lambda band: len(self.curves[band].time_s))
-            out.figure(preview(self.curves[fullest], results[fullest], request.method))
+            out.figure(preview(self.curves[fullest], {request.method: results[fullest]}))
 
     def _fits(self, rise: bool, out: Output) -> None:
         fits = {band: fit_plateaus(curve.detections(), self.window, rise=rise) for band, curve in self.curves.items()}

@@ -1,9 +1,11 @@
 """The steps from a sample of plateaus to the posteriors, the Hubble diagram and cosmology."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property, partial
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from grb_assets.cosmology.distances import Distances, NetworkName
 from grb_assets.cosmology.sample import PlateauSample
 from grb_assets.errors import GrbError
 from grb_assets.lake.manifest import Entry, Record
+from grb_assets.lake.store import Lake
 from grb_assets.pipeline import chain_rows, samples, supernova_steps
 from grb_assets.pipeline.archive import Archive
 from grb_assets.pipeline.settings import CalibrationSettings
@@ -77,11 +80,26 @@ class Calibration:
 
     def why_stale(self) -> str | None:
         """Why some step would run, or None."""
-        record = self.archive.lake.record(self.owner)
+        shared, own = (self.archive.lake.record(owner) for owner in (supernova_steps.OWNER, self.owner))
         try:
-            return next(filter(None, (step.why_stale(record) for step in self._steps())), None)
+            steps = [(step, shared) for step in supernova_steps.steps(self.settings)] + [
+                (step, own) for step in self._steps()
+            ]
+            return next(filter(None, (step.why_stale(record) for step, record in steps)), None)
         except GrbError as error:
             return str(error)
+
+    @classmethod
+    def prepared(cls, archive: Archive, settings: CalibrationSettings) -> "Calibration":
+        """For a command: a bad sample is refused before anything is trained."""
+        if settings.sample not in ("platinum", "lake") and Path(settings.sample).exists():
+            settings = settings.model_copy(update={"sample": str(Path(settings.sample).resolve())})
+        study = cls(archive, settings)
+        analyses.require_bursts(len(study.chosen.sample), study.chosen.summary)
+        if (archive.mirror or settings.sample == "platinum") and not archive.catalogue():
+            with suppress(GrbError):  # It serves only the check of redshifts, which says if it is missing.
+                archive.update_catalogue()
+        return study
 
     @classmethod
     def stored(cls, archive: Archive) -> list["Calibration"]:
@@ -117,23 +135,13 @@ class Calibration:
         yield step("hubble_diagram", self._hubble, "plateau_sample", *after, seed=self.settings.seed)
         yield step("cosmology_posteriors", self._cosmology, "plateau_sample", reads="pantheon_plus", **chains)
 
-    def _load_sample(self, record: Record) -> PlateauSample:
-        rows = self.archive.lake.table(record, "plateau_sample")
-        return PlateauSample(**{f.name: rows[f.name] for f in fields(PlateauSample)})
-
-    def _load_distances(self, record: Record) -> Distances:
-        entry = f"reconstructed_distances/{self.settings.network}"
-        rows, matrix = (self.archive.lake.table(record, entry, table) for table in (None, "distance_covariance"))
-        covariance = matrix["covariance"].reshape(len(rows["z"]), -1)
-        return Distances(rows["z"], rows["log_dl_cm"], covariance, rows["is_extrapolated"])
-
     def _sample(self, out: Output) -> None:
         out.table("plateau_sample", [{"sample": self.name, **vars(self.chosen.sample)}])
         left_out = self.chosen.exclusions.items()
         out.table("sample_exclusions", [{"sample": self.name, "grb": grb, "reason": why} for grb, why in left_out])
 
     def _distances(self, network: NetworkName, out: Output) -> None:
-        sample, keys = self._load_sample(out.record), {"sample": self.name, "network": network}
+        sample, keys = load_sample(out.lake, out.record), {"sample": self.name, "network": network}
         analyses.require_bursts(len(sample))
         found = supernova_steps.distances_at(out.lake, network, sample.z)
         columns = {
@@ -144,7 +152,10 @@ class Calibration:
         out.table("distance_covariance", [keys | pairs | {"covariance": found.covariance.ravel()}])
 
     def _posteriors(self, members: list[analyses.Analysis], out: Output) -> None:
-        sample, distances = self._load_sample(out.record), self._load_distances(out.record)
+        sample, distances = (
+            load_sample(out.lake, out.record),
+            load_distances(out.lake, out.record, self.settings.network),
+        )
         run = partial(_chain, self.settings, sample)
         # The paper centres its priors on the plane's fit in a fiducial cosmology.
         fiducial = [analyses.Analysis("centre", d) for d in {m.dimensions for m in members if m.prior != "wide"}]
@@ -163,16 +174,16 @@ class Calibration:
         out.table("posterior_summary", summaries)
 
     def _hubble(self, out: Output) -> None:
-        sample, rows = self._load_sample(out.record), out.lake.table(out.record, "mcmc_posteriors/main")
+        sample, rows = load_sample(out.lake, out.record), out.lake.table(out.record, "mcmc_posteriors/main")
         default = analyses.Analysis()
         draws = np.column_stack([rows[name][rows["analysis"] == default.name] for name in default.parameters])
         found = hubble.distances(sample, default.parameters, draws, generator(self.settings.seed, "hubble"))
         keys = {"sample": self.name, "grb": sample.grb, "z": sample.z}
-        keys["is_calibrator"] = default.calibrators(self._load_distances(out.record))
+        keys["is_calibrator"] = default.calibrators(load_distances(out.lake, out.record, self.settings.network))
         out.table("hubble_diagram", [keys | vars(found)])
 
     def _cosmology(self, out: Output) -> None:
-        sample = self._load_sample(out.record)
+        sample = load_sample(out.lake, out.record)
         analyses.require_bursts(len(sample))
         with out.lake.lock(supernova_steps.OWNER):
             supernovae = supernova_steps.load_supernovae(out.lake, out.lake.record(supernova_steps.OWNER))
@@ -186,6 +197,20 @@ class Calibration:
             summaries.append(keys | chain_rows.summary(chain) | {"n_bursts": len(bursts or ())})
         out.table("cosmology_posteriors", draws)
         out.table("cosmology_summary", summaries)
+
+
+def load_sample(lake: Lake, record: Record) -> PlateauSample:
+    """A stored sample."""
+    rows = lake.table(record, "plateau_sample")
+    return PlateauSample(**{f.name: rows[f.name] for f in fields(PlateauSample)})
+
+
+def load_distances(lake: Lake, record: Record, network: str) -> Distances:
+    """Stored distances at a sample's redshifts."""
+    rows, matrix = (lake.table(record, f"reconstructed_distances/{network}", t) for t in (None, "distance_covariance"))
+    return Distances(
+        rows["z"], rows["log_dl_cm"], matrix["covariance"].reshape(len(rows["z"]), -1), rows["is_extrapolated"]
+    )
 
 
 def _chain(

@@ -5,13 +5,18 @@ from typing import Any
 import numpy as np
 
 from grb_assets.curves.light_curve import LightCurve
-from grb_assets.curves.plateau.fit import PlateauFit
+from grb_assets.curves.plateau.fit import PlateauFit, fit_plateaus
 from grb_assets.curves.plateau.least_squares import Solution
 from grb_assets.curves.plateau.models import MODELS, WILLINGALE_RISE
-from grb_assets.curves.plateau.window import Selection
+from grb_assets.curves.plateau.window import Selection, Window
 from grb_assets.pipeline.curve_rows import Columns, labels
 
 _ENDS = ("start_s", "end_s")
+
+
+def fitted(window: Window, model: str, rise: bool, curve: LightCurve) -> dict[str, Any]:
+    """Fit one model, and give its row."""
+    return from_fit(curve, fit_plateaus(curve.detections(), window, rise=rise, models=[model])[0])
 
 
 def from_fit(curve: LightCurve, fit: PlateauFit) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Where a calibration's bursts come from: the Platinum table, a user's table, or the lake's own fits."""
 
+from collections import Counter
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,12 @@ class Chosen:
 
     sample: PlateauSample
     exclusions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def summary(self) -> str:
+        """The commonest reasons for leaving bursts out, for a message."""
+        common = Counter(self.exclusions.values()).most_common(3)
+        return f" (left out: {'; '.join(f'{count} for {reason}' for reason, count in common)})" * bool(common)
 
     @property
     def content_hash(self) -> str:

@@ -20,47 +20,53 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNITS = {CGS_FLUX: "erg cm⁻² s⁻¹", "ct / s": "counts s⁻¹"}
 
 
-def figure(
-    curve: LightCurve, filled: dict[str, Reconstruction], fits: Sequence[PlateauFit] = (), *, legend: bool = True
-) -> Figure:
-    """One curve with its reconstructions, by method, and its fits."""
-    made = Figure(figsize=(7, 4.6))
-    made.subplots_adjust(0.12, 0.12, 0.98, 0.93)
-    draw(made.add_subplot(), curve, filled, fits, legend=legend)
+Filled = dict[str, Reconstruction]
+"""Reconstructions by method. The first is drawn with its bands."""
+
+
+def figure(curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit] = ()) -> Figure:
+    """One curve with its reconstructions and its fits."""
+    return panels("", [(curve, filled, fits)])
+
+
+def panels(title: str, scenes: Sequence[tuple[LightCurve, Filled, Sequence[PlateauFit]]]) -> Figure:
+    """Up to four curves, two to a row."""
+    columns, rows = min(len(scenes), 2), -(-len(scenes) // 2)
+    made = Figure(figsize=(6.6 * columns, 4.6 * rows), layout="constrained")
+    for k, (curve, filled, fits) in enumerate(scenes):
+        _log_axes(axes := made.add_subplot(rows, columns, k + 1))
+        axes.tick_params(which="both", direction="in", top=True, right=True)
+        _content(axes, curve, filled, fits)
+        axes.legend(loc="lower left", fontsize=8, frameon=False)
+    if title:
+        made.suptitle(title, fontsize=14)
     return made
 
 
-def draw(
-    axes: Axes, curve: LightCurve, filled: dict[str, Reconstruction], fits: Sequence[PlateauFit], *, legend: bool
-) -> None:
-    """`figure`, on given axes."""
-    _log_axes(axes)
-    axes.tick_params(which="both", direction="in", top=True, right=True)
-    _content(axes, curve, filled, fits)
-    axes.set_title(_title(curve), parse_math=False)
-    if legend:
-        axes.legend(loc="lower left", fontsize=8, frameon=False)
-
-
-def preview(curve: LightCurve, filled: Reconstruction, method: str) -> bytes:
-    """A small PNG for Dagster. Making axes costs more than drawing on them, so all previews share one."""
+def preview(curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit] = ()) -> bytes:
+    """A small PNG, for Dagster and the report. Making axes costs more than drawing on them, so all share one."""
     axes, canvas = _preview_axes()
-    for artist in [*axes.lines, *axes.collections]:
+    for artist in [*axes.lines, *axes.collections, *axes.patches, *filter(None, [axes.get_legend()])]:
         artist.remove()
-    _content(axes, curve, {method: filled}, ())
-    axes.set_title(f"{_title(curve)}: {method}, with its 68% and 95% bands", parse_math=False, fontsize=10, y=1)
+    _content(axes, curve, filled, fits)
+    if fits:
+        axes.legend(loc="lower left", fontsize=8, frameon=False)
+    else:
+        axes.title.set_text(
+            f"{axes.get_title()}: {', '.join(filled)}, with 68% and 95% bands" if filled else axes.get_title()
+        )
     canvas.draw()
     image, sink = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"), BytesIO()
-    image.quantize(64, Image.Quantize.FASTOCTREE).save(sink, "png", compress_level=3)
+    image.quantize(128, Image.Quantize.FASTOCTREE).save(sink, "png", compress_level=3)
     return sink.getvalue()
 
 
 @cache
 def _preview_axes() -> tuple[Axes, FigureCanvasAgg]:
-    small = Figure(figsize=(6, 3.8), dpi=90)
-    axes = small.add_axes((0.135, 0.13, 0.845, 0.79))
+    small = Figure(figsize=(6.6, 4.3), dpi=90)
+    axes = small.add_axes((0.125, 0.12, 0.855, 0.81))
     _log_axes(axes)
-    for axis, place in ((axes.xaxis, (0.5, -0.1)), (axes.yaxis, (-0.115, 0.5))):
+    for axis, place in ((axes.xaxis, (0.5, -0.085)), (axes.yaxis, (-0.105, 0.5))):
         axis.set_minor_locator(NullLocator())
         axis.set_label_coords(*place)
     return axes, FigureCanvasAgg(small)
@@ -80,10 +86,11 @@ def _title(curve: LightCurve) -> str:
     return f"{name} ({curve.band.replace('keV', ' keV')})" if curve.band != "unknown" else name
 
 
-def _content(axes: Axes, curve: LightCurve, filled: dict[str, Reconstruction], fits: Sequence[PlateauFit]) -> None:
+def _content(axes: Axes, curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit]) -> None:
     axes.set(xlim=_limits(curve.time_s, 0.25), ylim=_limits(curve.flux, 0.5))
     unit = _UNITS.get(curve.unit, curve.unit)
     axes.set_ylabel(curve.quantity.replace("_", " ").capitalize() + f" ({unit})" * bool(unit), parse_math=False)
+    axes.set_title(_title(curve), parse_math=False, fontsize=11, y=1)
     _points(axes, curve)
     for k, (colour, (method, each)) in enumerate(zip(style.SERIES, filled.items(), strict=False)):
         for sigmas in (1.96, 1) if k == 0 else ():
@@ -121,8 +128,13 @@ def _fits(axes: Axes, fits: Sequence[PlateauFit], filled: Reconstruction | None)
         axes.fill_between(
             filled.time_s, 0.98, 1, where=filled.in_gap.tolist(), transform=strip, color=style.GREY, lw=0, label="Gaps"
         )
-    for k, (start, end) in enumerate(fits[0].selection.flares if fits[0].selection else ()):
-        axes.axvspan(10**start, 10**end, color=style.ORANGE, alpha=0.18, lw=0, label=None if k else "Flares")
+    if selection := fits[0].selection:
+        for label, colour, intervals in (
+            ("Flares", style.ORANGE, selection.flares),
+            ("Bumps", style.GREEN, selection.bumps),
+        ):
+            for k, (start, end) in enumerate(intervals):
+                axes.axvspan(10**start, 10**end, color=colour, alpha=0.15, lw=0, label=None if k else label)
     for fit in fits:
         if fit.solution and fit.selection:
             log_time, log_ta = np.linspace(fit.selection.start, fit.selection.end, 200), fit.solution["log_ta"]

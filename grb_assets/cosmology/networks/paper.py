@@ -28,7 +28,7 @@ def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device
     reduced, errors = supernovae.log_dl_cm - np.log10(supernovae.z), np.sqrt(np.diag(supernovae.covariance))
     levels = np.array([reduced.mean(), errors.mean()])
     draws = reduced + rng.standard_normal((members, len(reduced))) @ supernovae.factor.T
-    x, covariance, errors = (
+    x, covariance, scaled_errors = (
         torch.tensor(v, dtype=torch.float32, device=device)
         for v in (
             np.log10(1 + supernovae.z),
@@ -40,7 +40,7 @@ def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device
     for targets in torch.tensor((draws - levels[0]) / _SCALES[0], dtype=torch.float32, device=device).split(
         stack.GROUP
     ):
-        groups.append(_train_group(x, targets, errors, covariance, split(supernovae, rng), rng))
+        groups.append(_train_group(x, targets, scaled_errors, covariance, split(supernovae, rng), rng))
     return stack.joined(groups) | {"levels": levels}
 
 
@@ -68,7 +68,8 @@ def _train_group(
         # Eq. 2 cannot train the error output, so it is regressed on the tabulated errors.
         return chi2 + (outputs[..., 1] - errors[chosen]).square().sum(dim=1)
 
-    best, best_loss = {}, torch.full((members,), torch.inf, device=x.device)
+    best: stack.Parameters = {}
+    best_loss = torch.full((members,), torch.inf, device=x.device)
     for epoch in range(EPOCHS):
         optimizer.param_groups[0]["lr"] = _RATE * (1 - epoch / EPOCHS) ** 2
         if epoch == _UNFROZEN_EPOCHS:

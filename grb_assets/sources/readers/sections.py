@@ -31,6 +31,12 @@ def parse(label: str) -> Section | None:
     # All rows, with the systematic errors, is the archive's own default.
     rank = 2 * ("nosys" in text) + ("incbad" not in text)
     text = _VARIANT.sub("", text)
+    if text.startswith("reconstructed by "):
+        return Section(content="reconstructed")
+    if text in ("data", "upper limits"):
+        return Section(is_limit=text != "data")
+    if text == "bat data":
+        return Section("BAT")
     if match := _ANALYSER.fullmatch(text):
         return Section(match[1].upper() if match[1] else "BAT", False, True, match[3], rank)
     if match := _LIGHT_CURVE.fullmatch(text):
@@ -49,7 +55,9 @@ def refusals(labels: list[str], wanted: Sections) -> dict[str, str]:
     parsed = {label: section for label in labels if (section := parse(label))}
     reasons, taken = {}, set()
     for label, section in sorted(parsed.items(), key=lambda item: (item[1].content == "density", item[1].rank)):
-        if section.content not in ("", "flux", "density"):
+        if section.content == "reconstructed":
+            reasons[label] = "reconstructed, not observed"
+        elif section.content not in ("", "flux", "density"):
             reasons[label] = "photon index or hardness ratio, not a flux"
         elif wanted != "all" and (section.mode == "BAT") != (wanted == "bat"):
             reasons[label] = f"{'BAT' if section.mode == 'BAT' else 'XRT'} section (see --sections)"

@@ -1,0 +1,145 @@
+"""The Python interface, for notebooks. Keyword settings are the command line's options."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grb_assets.curves import methods
+from grb_assets.curves.light_curve import LightCurve
+from grb_assets.curves.reconstruction import Reconstruction
+from grb_assets.errors import GrbError, InputError
+from grb_assets.files import write_atomically
+from grb_assets.lake.store import Lake
+from grb_assets.pipeline.settings import CalibrationSettings, MethodSettings, ReadSettings
+from grb_assets.sources import readers
+from grb_assets.sources.names import identity, lake_key
+from grb_assets.sources.readers import cleaning, structured
+
+if TYPE_CHECKING:
+    import duckdb
+    import pandas as pd
+
+
+def read_all(source: Any, flux: Any = None, flux_err: Any = None, **settings: Any) -> list[LightCurve]:
+    """Every burst and band of a file, a DataFrame, an astropy table, or arrays of time, flux and its error.
+
+    Times are seconds since the trigger unless they carry a unit. An error of zero marks an upper limit.
+    `settings` are `quantity`, `flux_scale`, `sections` and `columns`.
+    """
+    options = ReadSettings.checked(**settings).options()
+    if isinstance(source, LightCurve):
+        return [source]
+    if isinstance(source, str | os.PathLike):
+        return readers.read_file(Path(source), options)
+    if not hasattr(source, "keys"):
+        if flux is None or flux_err is None:
+            raise InputError("expected a file, a table, or three arrays: time, flux and flux_err")
+        errors = np.full(np.shape(flux), flux_err) if np.isscalar(flux_err) else flux_err
+        source = {"time": source, "flux": flux, "flux_err": errors}
+    return cleaning.to_curves([structured.from_table(source)], options)
+
+
+def read(
+    source: Any,
+    flux: Any = None,
+    flux_err: Any = None,
+    *,
+    burst: str | None = None,
+    band: str | None = None,
+    **settings: Any,
+) -> LightCurve:
+    """One curve from what `read_all` takes. `burst` and `band` choose among several."""
+    curves = read_all(source, flux, flux_err, **settings)
+    chosen = [
+        c
+        for c in curves
+        if band in (None, c.band) and (not burst or identity(lake_key(burst)) == identity(c.name or ""))
+    ]
+    if len(chosen) != 1:
+        choices = ", ".join(f"{curve.name or ''} {curve.band}".strip() for curve in curves[:20])
+        raise InputError(f"expected one curve, got {len(chosen)}; read() takes burst= and band= among {choices}")
+    return chosen[0]
+
+
+def reconstruct(source: Any, flux: Any = None, flux_err: Any = None, **settings: Any) -> Reconstruction:
+    """Fill the gaps of what `read` takes. `settings` are `method`, `seed` and the method's own.
+
+    Raises `NoResultError` if there is too little data.
+    """
+    chosen = MethodSettings.checked(**settings)
+    return methods.reconstruct(read(source, flux, flux_err).detections(), chosen.method, chosen.options())
+
+
+def fit(
+    source: Any,
+    flux: Any = None,
+    flux_err: Any = None,
+    *,
+    model: str = "willingale",
+    window: str | tuple[float, float] = "auto",
+    rise: bool = False,
+) -> "pd.Series":
+    """Fit the plateau of what `read` takes, as a row of `plateau_fits`. `window` is auto, all, or (start_s, end_s).
+
+    With no plateau, `status` is `no_fit`, `reason` says why, and the numbers are None.
+    """
+    import pandas as pd
+
+    from grb_assets.curves.plateau.models import MODELS
+    from grb_assets.curves.plateau.window import Window
+    from grb_assets.lake.tables import TABLES
+    from grb_assets.pipeline import fit_rows
+
+    if model not in MODELS:
+        raise InputError(f"expected the model {' or '.join(MODELS)}, got {model!r}")
+    curve = read(source, flux, flux_err)
+    row = fit_rows.fitted(Window.parse(window) if isinstance(window, str) else Window(*window, ()), model, rise, curve)
+    return pd.Series(
+        {column.name: row.get(column.name) for column in TABLES["plateau_fits"].columns} | {"grb": curve.name}
+    )
+
+
+def calibrate(
+    sample: Any = "platinum",
+    *,
+    name: str = "table",
+    lake: str | Path | None = None,
+    mirror: str | Path | None = None,
+    **settings: Any,
+) -> "pd.DataFrame":
+    """Calibrate a sample in a lake, and give its rows of `posterior_summary`.
+
+    `sample` is platinum, lake, a file, or a DataFrame or astropy table, which is kept in the lake under `name`.
+    `settings` are those of `grb calibrate`. What its checks find is raised or warned of.
+    """
+    from grb_assets.defs.launch import run_calibration
+    from grb_assets.pipeline.archive import Archive
+    from grb_assets.pipeline.calibration import Calibration
+
+    archive = Archive(
+        Lake.open(lake or _default_lake(), create=True), str(mirror or os.environ.get("GRB_MIRROR", "")) or None
+    )
+    if not isinstance(sample, str | os.PathLike):
+        frame = sample.to_pandas() if hasattr(sample, "to_pandas") else sample
+        write_atomically(sample := archive.lake.root / "samples" / f"{lake_key(name)}.csv", frame.to_csv().encode())
+    study = Calibration.prepared(archive, CalibrationSettings.checked(sample=str(sample), **settings))
+    for finding in run_calibration(study):
+        if finding.is_error:
+            raise GrbError(finding.text)
+        warnings.warn(finding.text, stacklevel=2)
+    with open_lake(archive.lake.root) as connection:
+        return connection.sql("FROM posterior_summary WHERE sample = $1", params=[study.name]).df()
+
+
+def open_lake(path: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
+    """A DuckDB connection to the lake's tables as they are now. It blocks no run; open it again to see later ones."""
+    from grb_assets.lake import catalogue
+
+    return catalogue.connect(Lake.open(path or _default_lake()))
+
+
+def _default_lake() -> str:
+    return os.environ.get("GRB_LAKE", "data_lake")

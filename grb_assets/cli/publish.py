@@ -1,0 +1,113 @@
+"""Commands that take results out of the lake, for a paper."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from grb_assets.cli import display
+from grb_assets.cli.options import DEFAULT_LAKE, LakePath
+from grb_assets.errors import InputError
+
+Format = Literal["csv", "ecsv", "fits", "votable", "latex", "getdist", "arviz", "qdp", "bibtex"]
+_PRODUCTS = {"txt": "getdist", "nc": "arviz", "qdp": "qdp", "bib": "bibtex"}
+
+
+def export(
+    what: Annotated[str, typer.Argument(help="A table, a query, a burst (as .qdp), `chains` or `citations`.")],
+    *,
+    out: Annotated[Path, typer.Option(help="The file to write: .csv .ecsv .fits .vot .tex .qdp .txt .nc or .bib.")],
+    file_format: Annotated[Format | None, typer.Option("--format", help="Overrides the suffix.")] = None,
+    sample: Annotated[str | None, typer.Option(help="chains: which sample, if the lake has several.")] = None,
+    analysis: Annotated[str, typer.Option(help="chains: an analysis, or a cosmology such as wcdm_both.")] = "default",
+    method: Annotated[str, typer.Option(help="A burst: which reconstruction.")] = "bilstm",
+    band: Annotated[str | None, typer.Option(help="A burst: which band, if it has several.")] = None,
+    lake: LakePath = DEFAULT_LAKE,
+) -> None:
+    """Write a table with its units, chains for GetDist (.txt) or ArviZ (.nc), a filled curve, or the references."""
+    from grb_assets.files import write_atomically
+    from grb_assets.lake import catalogue, citations, products
+    from grb_assets.lake import export as tables
+    from grb_assets.lake.store import Lake
+    from grb_assets.sources import names
+
+    store, suffixes = Lake.open(lake), tables.FORMATS | _PRODUCTS
+    if (kind := file_format or suffixes.get(out.suffix[1:].lower())) is None:
+        raise InputError(f"expected --out to end in one of .{' .'.join(suffixes)}, or a --format")
+    if (kind in ("getdist", "arviz")) != (what == "chains") or (kind == "bibtex") != (what == "citations"):
+        raise InputError("`chains` go to .txt (GetDist) or .nc (ArviZ), `citations` to .bib, and nothing else does")
+    with catalogue.querying(store) as connection:
+        if kind == "getdist":
+            contents = products.getdist_files(products.chain(connection, sample, analysis))
+            files = {out.with_suffix(suffix): data for suffix, data in contents.items()}
+        elif kind == "arviz":
+            files = {out: products.arviz_file(products.chain(connection, sample, analysis))}
+        elif kind == "bibtex":
+            files = {out: citations.bibliography(connection).encode()}
+            print("\n".join(citations.owed(connection)[0]))
+        elif kind == "qdp":
+            found, unknown = names.resolve([what], store.names())
+            display.finish(unknown)
+            files = {out: products.filled_qdp(connection, found[0], method, band)}
+        else:
+            files = {out: tables.table_bytes(connection, f"FROM {what}" if what.isidentifier() else what, kind)}
+    for path, data in files.items():
+        write_atomically(path, data)
+        print(path)
+
+
+def plot(
+    names: Annotated[list[str], typer.Argument(help="Bursts, `classes` (four of each) or `calibration`.")],
+    *,
+    out: Annotated[Path | None, typer.Option(help="A folder. Without it, one burst's figure is also opened.")] = None,
+    method: Annotated[str | None, typer.Option(help="Show only this reconstruction.")] = None,
+    lake: LakePath = DEFAULT_LAKE,
+) -> None:
+    """Draw figures as PNG and PDF, by default in LAKE/figures."""
+    from grb_assets.lake import catalogue
+    from grb_assets.lake.store import Lake
+    from grb_assets.pipeline import figures
+    from grb_assets.plots import light_curves
+    from grb_assets.sources.names import lake_key, resolve
+
+    store = Lake.open(lake)
+    folder, paths = out or store.root / "figures", []
+    found, unknown = resolve([name for name in names if name not in ("classes", "calibration", "GRB")], store.names())
+    problems = list(map(str, unknown))
+    with catalogue.connect(store) as connection:
+        scenes = figures.scenes(connection, found)
+        problems += [
+            f"{name} has no curve: {store.record(f'bursts/{name}').reason}" for name in found if name not in scenes
+        ]
+        for name, bands in scenes.items():
+            if method and not any(method in scene.filled for scene in bands):
+                problems.append(f"{name} has no reconstruction by {method}; run it with --method {method}")
+                continue
+            for scene in (figures.only(each, method) for each in bands):
+                stem = name if len(bands) == 1 else f"{name}-{lake_key(scene.curve.band)}"
+                paths += figures.save(light_curves.figure(scene.curve, scene.filled, scene.fits), folder / stem)
+        for name, figure in figures.by_class(connection, method) if "classes" in names else ():
+            paths += figures.save(figure, folder / name)
+    for sample in figures.calibrated_samples(store) if "calibration" in names else ():
+        drawn = figures.of_calibration(store, sample)
+        paths += figures.copy(drawn, out / sample) if out else sorted(drawn.glob("*.p[nd][gf]"))
+    print("\n".join(map(str, paths)))
+    if len(paths) == 2 and not out and sys.stdout.isatty():
+        typer.launch(str(paths[0]))
+    display.finish(problems or ["the lake has nothing to draw for that"] * (not paths))
+
+
+def report(
+    *,
+    out: Annotated[Path | None, typer.Option(help="The site's folder, by default LAKE/report.")] = None,
+    lake: LakePath = DEFAULT_LAKE,
+) -> None:
+    """Write the whole lake as one static site, which needs no network."""
+    from grb_assets.lake.store import Lake
+    from grb_assets.pipeline.report import write
+
+    store = Lake.open(lake)
+    with display.progress("Drawing", store.names()) as advance:
+        index = write(store, out or store.root / "report", advance)
+    print(f"Report: {index}")

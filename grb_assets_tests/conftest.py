@@ -2,16 +2,17 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.archive import Archive
-from grb_assets_tests.helpers import Mirror
+from grb_assets_tests.helpers import Mirror, grb
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-for variable in ("GRB_LAKE", "GRB_MIRROR", "GRB_DAGSTER_HOME"):
+for variable in ("GRB_LAKE", "GRB_MIRROR", "GRB_POSTGRES_URL", "GRB_REDIS_URL"):
     os.environ.pop(variable, None)
 
 
@@ -34,3 +35,15 @@ def archive(tmp_path, mirror):
     made = Archive(Lake.open(tmp_path / "lake", create=True), str(mirror.root))
     made.update_catalogue()
     return made
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A folder in which `grb demo` has run, shared by all test processes. Tests only read it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "output.txt").exists():
+            folder.mkdir(exist_ok=True)
+            (folder / "output.txt").write_text(grb("demo", "--bursts", 30, cwd=folder).stdout)
+    return folder

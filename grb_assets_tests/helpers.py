@@ -1,11 +1,16 @@
 """Simulated bursts in the forms that the product reads, and ways to drive it."""
 
+import signal
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from grb_assets.cosmology.background import log_distance_cm
+from grb_assets.cosmology.sample import LOG_4PI, PlateauSample
 from grb_assets.lake import catalogue
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.bursts import Run
@@ -73,9 +78,34 @@ def grb(*arguments, status=0, **options):
     return done
 
 
+def in_own_group(command, **options):
+    """Start a program that Ctrl-C reaches, even if the tests run in the background, where it is ignored."""
+    return subprocess.Popen(
+        list(map(str, command)),
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **options,
+    )
+
+
 def wait_for(condition, seconds, what):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"timed out waiting for {what}"
         time.sleep(0.1)
     return value
+
+
+def results(lake):
+    """The hash of every per-burst result."""
+    return sql(lake, "SELECT grb, asset, variant, data_version FROM provenance WHERE grb IS NOT NULL ORDER BY ALL")
+
+
+def mock_sample(count, rng, a=-0.9, b=0.55, c0=22.4, sigma_int=0.3, k=0.0):
+    """Plateaus on a known plane, at LCDM distances, with measurement errors."""
+    z, zero, error = rng.uniform(0.5, 5, count), np.zeros(count), np.full(count, 0.04)
+    log_t, log_lpeak, area = rng.normal(3.4, 0.5, count), rng.normal(52, 0.6, count), LOG_4PI + 2 * log_distance_cm(z)
+    log_lx = c0 + a * log_t + b * log_lpeak + k * np.log10(1 + z) + rng.normal(0, sigma_int, count)
+    log_t, log_fx, log_fpeak = (v + rng.normal(0, error) for v in (log_t, log_lx - area, log_lpeak - area))
+    names = np.array([f"MOCK{n}" for n in range(count)])
+    return PlateauSample(names, z, log_t, error, log_fx, error, zero, zero, zero, log_fpeak, error, zero, zero)

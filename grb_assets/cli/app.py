@@ -2,7 +2,7 @@
 
 import typer
 
-from grb_assets.cli import bursts, calibrate, demo, files, network, publish, query, ui
+from grb_assets.cli import bursts, calibrate, demo, files, network, publish, query, services
 from grb_assets.cli.options import with_settings
 
 app = typer.Typer(
@@ -22,7 +22,8 @@ for name, command in {
     "fit": files.fit,
     "gap-benchmark": network.gap_benchmark,
     "retrain": network.retrain,
-    "ui": ui.ui,
+    "ui": services.ui,
+    "worker": services.worker,
     "status": query.status,
     "sql": query.sql,
     "plot": publish.plot,

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from grb_assets.cli import display
 from grb_assets.cli.options import DEFAULT_LAKE, Files, LakePath, Mirror, absolute
-from grb_assets.errors import GrbError, InputError
+from grb_assets.errors import InputError
 from grb_assets.pipeline.settings import BurstSettings, Product, ReadSettings
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def import_files(
 def process(archive: "Archive", names: Sequence[str], settings: BurstSettings, *, with_catalogue: bool) -> list[str]:
     """Run those of `names` that are stale, and what depends on them. Print the outcome, and give the failures."""
     from grb_assets.cli.calibrate import refresh_dependents
+    from grb_assets.defs.runs import orphans
     from grb_assets.lake import catalogue
     from grb_assets.pipeline.burst_steps import UPSTREAM
     from grb_assets.pipeline.bursts import Run
@@ -68,24 +70,18 @@ def process(archive: "Archive", names: Sequence[str], settings: BurstSettings, *
     planner = Run(archive, settings)
     with display.progress("Checking", names) as advance:
         stale = [name for name in names if (planner.why_stale(name, ask_archive=True), advance(name))[0]]
-    stopped = None
-    if stale:
-        from grb_assets.defs.launch import materialize
+    if stale or orphans(archive.lake):
+        from grb_assets.defs.launch import BurstsFailedError, materialize
 
         config: dict[str, dict[str, Any]] = {"bursts": settings.model_dump() | {"bursts": stale}}
         config |= {"swift_catalogue": {"add_partitions": False}} if with_catalogue else {}
         assets = [*["swift_catalogue"] * with_catalogue, "population_bilstm", *UPSTREAM]
-        with display.progress("Processing", stale) as advance:
-            try:
-                materialize(archive, "process_bursts", assets, config, advance)
-            except GrbError as error:
-                stopped = error
+        with display.progress("Processing", stale) as advance, suppress(BurstsFailedError):
+            materialize(archive, "process_bursts", assets, config, advance)
     catalogue.refresh(archive.lake)
 
     records = [archive.lake.record(f"bursts/{name}") for name in names]
     failures = [f"{record.name}: {record.reason}" for record in records if record.status == "failed"]
-    if stopped and "bursts failed" not in str(stopped):
-        raise stopped
     if len(skipped := [record for record in records if record.status == "skipped"]) <= 10:
         for record in skipped:
             display.note(f"{record.name} is skipped: {record.reason}")

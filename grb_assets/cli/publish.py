@@ -90,8 +90,7 @@ def plot(
         for name, figure in figures.by_class(connection, method) if "classes" in names else ():
             paths += figures.save(figure, folder / name)
     for sample in figures.calibrated_samples(store) if "calibration" in names else ():
-        drawn = figures.of_calibration(store, sample)
-        paths += figures.copy(drawn, out / sample) if out else sorted(drawn.glob("*.p[nd][gf]"))
+        paths += figures.copy(figures.of_calibration(store, sample), folder / sample)
     print("\n".join(map(str, paths)))
     if len(paths) == 2 and not out and sys.stdout.isatty():
         typer.launch(str(paths[0]))

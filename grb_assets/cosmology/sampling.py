@@ -90,7 +90,8 @@ def sample(posterior: Posterior, rng: np.random.Generator, max_steps: int = 20_0
     sampler, start, steps = _sampler(posterior, seen, 0.8, rng), walkers, min(250, max_steps)
     while True:
         start = sampler.run_mcmc(start, steps, skip_initial_state_check=True)
-        times = np.nan_to_num(sampler.get_autocorr_time(tol=0), nan=np.inf).clip(min=1)
+        with np.errstate(invalid="ignore"):  # A walker that has not moved gives NaN.
+            times = np.nan_to_num(sampler.get_autocorr_time(tol=0), nan=np.inf).clip(min=1)
         chain = Chain(
             posterior.names, sampler.get_chain(), sampler.get_log_prob(), times, posterior.lower, posterior.upper
         )

@@ -8,7 +8,8 @@ import dagster as dg
 
 from grb_assets.defs import jobs
 from grb_assets.defs.bursts import PARTITIONS
-from grb_assets.defs.resources import LakeResource, clear_orphans
+from grb_assets.defs.resources import LakeResource
+from grb_assets.defs.runs import clear_orphans
 from grb_assets.errors import GrbError
 from grb_assets.files import digest, sha256
 from grb_assets.pipeline import archive as archives

@@ -61,7 +61,7 @@ def bursts(context: dg.AssetExecutionContext, config: BurstConfig, lake: LakeRes
     assets = frozenset(key.to_user_string() for key in context.selected_asset_keys)
     run = Run(archive, BurstSettings.checked(**config.only(*BurstSettings.model_fields)), config.keep_settings, assets)
     shared = _shared_versions(context.instance)
-    try:
+    with catalogue.publishing(archive.lake):
         for result in run.process(list(keys_of)):
             for key in keys_of[result.record.name]:
                 yield from _events(context, archive.lake, result, key, assets, shared)
@@ -70,8 +70,6 @@ def bursts(context: dg.AssetExecutionContext, config: BurstConfig, lake: LakeRes
                 for asset in result.failed & assets if not is_partitioned else ():
                     _plan(context, asset, key)
             run.unreported(result.record.name).unlink(missing_ok=True)
-    finally:
-        catalogue.refresh(archive.lake)
     if problems:
         # Dagster shows a partition as failed when its run fails without having materialised it.
         raise dg.Failure(

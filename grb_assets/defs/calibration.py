@@ -52,14 +52,16 @@ def calibration(
     """Calibrate one sample, redoing only what has changed."""
     archive = lake.archive()
     study = Calibration(archive, CalibrationSettings.checked(**config.only(*CalibrationSettings.model_fields)))
-    try:
+    with catalogue.publishing(archive.lake):
         for asset in (asset for asset in UPSTREAM if dg.AssetKey(asset) in context.selected_asset_keys):
-            record, entries = study.make(asset)
+            try:
+                record, entries = study.make(asset)
+            except Exception:
+                figures.drop_outdated(archive.lake, study.name)
+                raise
             yield metadata.result(archive.lake, record, asset, entries)
-    finally:
-        catalogue.refresh(archive.lake)
-        drawn = figures.of_calibration(archive.lake, study.name)
     # The figures draw on several assets, so they come once all are made.
+    drawn = figures.of_calibration(archive.lake, study.name)
     for asset, pattern in _FIGURES.items():
         if dg.AssetKey(asset) in context.selected_asset_keys and (paths := sorted(drawn.glob(f"{pattern}.png"))):
             yield dg.AssetObservation(asset, metadata={f"figure {path.stem}": metadata.image(path) for path in paths})

@@ -9,7 +9,7 @@ import json
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -42,6 +42,18 @@ def querying(lake: Lake) -> Iterator[Connection]:
             yield connection
         except duckdb.Error as error:
             raise LakeError(str(error)) from error
+
+
+@contextmanager
+def publishing(lake: Lake) -> Iterator[None]:
+    """Refresh after a block that writes, also when it fails part of the way. An interrupt leaves that for later."""
+    try:
+        yield
+    except Exception:
+        with suppress(OSError, LakeError):
+            refresh(lake)
+        raise
+    refresh(lake)
 
 
 def refresh(lake: Lake) -> Path:

@@ -95,31 +95,35 @@ def calibrated_samples(lake: Lake) -> list[str]:
     return [name.removeprefix("sample-") for name in lake.names("shared") if name.startswith("sample-")]
 
 
+def drop_outdated(lake: Lake, sample: str) -> Path:
+    """Delete a sample's figures if its results have changed, and give the mark that says they are current."""
+    entries = lake.record(f"shared/sample-{sample}").entries.values()
+    mark = lake.root / "figures" / sample / f".drawn-{digest(VERSION, sorted(e.data_version for e in entries))}"
+    if not mark.exists():
+        for old in (path for pattern in (".drawn-*", "*.png", "*.pdf") for path in mark.parent.glob(pattern)):
+            old.unlink(missing_ok=True)
+    return mark
+
+
 def of_calibration(lake: Lake, sample: str) -> Path:
     """The folder of a sample's figures, drawn again if its results have changed."""
-    folder = lake.root / "figures" / sample
-    with lake.lock(f"figures/{sample}"):
-        record = lake.record(f"shared/sample-{sample}")
-        stamp = folder / f".{digest(VERSION, sorted(entry.data_version for entry in record.entries.values()))}"
-        if not stamp.exists():
-            for old in [*folder.glob("*.png"), *folder.glob("*.pdf"), *folder.glob(".*")]:
-                old.unlink()
-            if "hubble_diagram" in record.entries:
-                for name, figure in _calibration(lake, sample):
-                    figure.suptitle(
-                        f"Sample: {sample}",
-                        fontsize=10,
-                        parse_math=False,
-                        y=0.995 if name.startswith("corner") else None,
-                    )
-                    save(figure, folder / name)
-            write_atomically(stamp, b"")
-    return folder
+    with lake.lock(owner := f"shared/sample-{sample}"):
+        if not (mark := drop_outdated(lake, sample)).exists() and "hubble_diagram" in lake.record(owner).entries:
+            for name, figure in _calibration(lake, sample):
+                figure.suptitle(f"Sample: {sample}", fontsize=10, parse_math=False)
+                save(figure, mark.with_name(name))
+            write_atomically(mark, b"")
+    return mark.parent
 
 
 def copy(folder: Path, target: Path) -> list[Path]:
-    """Copy a folder's figures."""
+    """Copy a calibration's figures, in place of any earlier copies."""
+    if target.resolve() == folder:
+        return sorted(folder.glob("*.p[nd][gf]"))
     target.mkdir(parents=True, exist_ok=True)
+    for old in target.glob("*.p[nd][gf]"):
+        if old.stem.startswith(("corner_", "grid", "distances", "plane", "hubble_diagram")):
+            old.unlink()
     return [Path(shutil.copy(path, target)) for path in sorted(folder.glob("*.p[nd][gf]"))]
 
 
@@ -127,7 +131,7 @@ def _calibration(lake: Lake, name: str) -> Iterator[tuple[str, "Figure"]]:
     from grb_assets.pipeline import calibration, supernova_steps
     from grb_assets.plots import calibration as plots
 
-    with catalogue.connect(lake) as connection, lake.lock(f"shared/sample-{name}"):
+    with catalogue.connect(lake) as connection:
         record = lake.record(f"shared/sample-{name}")
         summary = stored.rows(connection, "FROM posterior_summary WHERE sample = $1", name)
         default = [row for row in summary if row["analysis"] == "default"]

@@ -9,7 +9,7 @@ import pytest
 import requests
 from playwright.sync_api import sync_playwright
 
-from grb_assets_tests.helpers import GRB, wait_for
+from grb_assets_tests.helpers import GRB, in_own_group, wait_for
 
 
 def free_port():
@@ -26,7 +26,7 @@ def is_listening(port):
 @contextmanager
 def running(command, **options):
     """A program and its children, which end with the block."""
-    process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
+    process = in_own_group(command, **options)
     try:
         yield process
     finally:

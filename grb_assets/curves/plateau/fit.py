@@ -16,6 +16,7 @@ from grb_assets.errors import NoResultError
 MIN_POINTS = 5
 PLATEAU_CHI2 = 8.0
 """What a plateau must gain over one power law, in chi-square over the reduced chi-square."""
+MAX_REDUCED_CHI2 = 10.0
 LONG_PLATEAU_CHI2 = 0.5
 LONG_PLATEAU_DEX = 0.4
 MAX_PLATEAU_SLOPE = 1.0
@@ -96,6 +97,8 @@ def _require_plateau(points: Points, solution: Solution) -> None:
         raise NoResultError("no plateau: the best break lies outside the data")
     if solution["alpha"] <= 0:
         raise NoResultError("no plateau: the curve does not decay after the break")
+    if (reduced := solution.chi2 / solution.dof) > MAX_REDUCED_CHI2:
+        raise NoResultError(f"no plateau: the model misses the points, with a reduced chi-square of {reduced:.0f}")
     is_broken_power_law = "alpha_1" in solution.model.parameters
     if is_broken_power_law and solution["alpha_1"] > min(solution["alpha"], MAX_PLATEAU_SLOPE):
         raise NoResultError("no plateau: the curve is not shallow before the break")

@@ -9,9 +9,13 @@ from grb_assets.arrays import Mask, Weights
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.plateau import starts
 from grb_assets.curves.plateau.flares import Interval, find_flares
+from grb_assets.curves.plateau.least_squares import profile
+from grb_assets.curves.plateau.models import WILLINGALE
 from grb_assets.errors import InputError
 
 MAX_FLARE_DEX = 0.5
+FAIR_CHI2 = 5.0
+"""A reduced chi-square. Published plateau fits seldom exceed it."""
 
 
 @dataclass(frozen=True)
@@ -84,37 +88,44 @@ class Selection:
 def select(points: Points, window: Window, scorers: dict[str, Weights] | None = None) -> Selection:
     """Find whatever the user has left open. `scorers` stand in for the shipped ones, to test on unseen bursts."""
     scorers = scorers or {}
-    end = min(float(points.log_time[-1]), math.log10(window.end_s or math.inf))
+    first, end = float(points.log_time[0]), min(float(points.log_time[-1]), math.log10(window.end_s or math.inf))
     if window.flares_s is None:
         flares = find_flares(points, scorers.get("flares"))
     else:
         flares = tuple((math.log10(max(begin, 1e-9)), math.log10(stop)) for begin, stop in window.flares_s)
 
-    if window.start_s is not None:
-        start = max(float(points.log_time[0]), math.log10(max(window.start_s, 1e-9)))
-    else:
-        told = Selection(-math.inf, end, flares if window.flares_s else ()).apply(points)
-        start = (
-            starts.find_start(told, flares, scorers.get("window"))
-            if len(told) >= starts.MIN_POINTS
-            else float(points.log_time[0])
-        )
-    selection = Selection(start, end, flares, window.source)
-    return _sparing_bumps(points, selection) if window.flares_s is None else selection
+    def starting(after: float, cut: tuple[Interval, ...]) -> Selection:
+        open_to = Selection(after, end, cut).apply(points)
+        if window.start_s is not None:
+            after = max(first, math.log10(max(window.start_s, 1e-9)))
+        elif len(open_to) >= starts.MIN_POINTS:
+            after = starts.find_start(open_to, flares, scorers.get("window"))
+        return Selection(after, end, flares, window.source)
+
+    found = starting(first, flares if window.flares_s else ())
+    overlapping = [flare for flare in flares if flare[1] >= found.start and flare[0] <= end]
+    if window.flares_s is not None or not overlapping:
+        return found
+    # The gentlest cure that gives a fair fit: leave broad bumps in, cut every flare, or start after some.
+    choices = [_sparing_bumps(points, found, overlapping), found, *(starting(stop, flares) for _, stop in overlapping)]
+    return min(choices, key=lambda choice: max(_reduced_chi2(choice.apply(points)), FAIR_CHI2))
 
 
-def _sparing_bumps(points: Points, selection: Selection) -> Selection:
+def _sparing_bumps(points: Points, selection: Selection, overlapping: list[Interval]) -> Selection:
     """Leave in the fit what is too broad to cut: without it, the plateau itself would be gone."""
     inside = points.between(selection.start, selection.end)
-    overlapping = [flare for flare in selection.flares if np.any(inside & points.between(*flare))]
-    bumps = [
-        f
-        for f in overlapping
-        if f[1] - max(f[0], selection.start) > MAX_FLARE_DEX or 2 * np.sum(inside & points.between(*f)) > inside.sum()
-    ]
-    if (
-        replace(selection, flares=tuple(f for f in overlapping if f not in bumps)).covers(points).sum()
-        < starts.MIN_POINTS
-    ):
-        bumps = overlapping
-    return replace(selection, flares=tuple(f for f in selection.flares if f not in bumps), bumps=tuple(bumps))
+    bumps = tuple(
+        (begin, stop)
+        for begin, stop in overlapping
+        if stop - max(begin, selection.start) > MAX_FLARE_DEX
+        or 2 * np.sum(inside & points.between(begin, stop)) > inside.sum()
+    )
+    return replace(selection, flares=tuple(flare for flare in selection.flares if flare not in bumps), bumps=bumps)
+
+
+def _reduced_chi2(points: Points) -> float:
+    """Infinite if too few points are left to judge by."""
+    if len(points) <= starts.MIN_POINTS:
+        return math.inf
+    trials = np.arange(points.log_time[0], points.log_time[-1] + 0.05, 0.05)
+    return float(profile(WILLINGALE, points, trials)[0].min()) / (len(points) - 3)

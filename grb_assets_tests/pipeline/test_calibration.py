@@ -1,0 +1,104 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import grb_assets
+from grb_assets.errors import GrbError, InputError, NoResultError
+from grb_assets.lake.store import Lake
+from grb_assets.pipeline import samples
+from grb_assets.pipeline.archive import Archive
+from grb_assets.pipeline.calibration import Calibration
+from grb_assets.pipeline.settings import CalibrationSettings
+from grb_assets.sources import platinum, sample_file, simulator
+from grb_assets_tests.helpers import mock_sample, name_of, process, sql
+
+LAKE = CalibrationSettings(sample="lake", network="gp", members=50)
+
+
+@pytest.fixture
+def table():
+    return pd.DataFrame(vars(mock_sample(30, np.random.default_rng(0))))
+
+
+def test_a_new_burst_flows_through_to_the_posterior(tmp_path):
+    archive = Archive(Lake.open(tmp_path, create=True))
+    archive.lake.configure(product="simulated", simulated_bursts=21)
+    archive.update_catalogue()
+    *first, last = archive.catalogue()
+    process(archive, first)
+    Calibration(archive, LAKE).make("hubble_diagram")
+    before = sql(
+        tmp_path, "SELECT n_bursts, median FROM posterior_summary WHERE analysis = 'paper' AND parameter = 'a'"
+    )
+    process(archive, [last])
+    (study,) = Calibration.stale_of_lake(archive)
+    study.make("plateau_sample")
+    assert sql(tmp_path, "FROM posterior_summary") == []  # Nothing outdated looks current meanwhile.
+    study.make("hubble_diagram")
+    after = sql(tmp_path, "SELECT n_bursts, median FROM posterior_summary WHERE analysis = 'paper' AND parameter = 'a'")
+    assert after[0][0] == before[0][0] + 1 and after[0][1] != before[0][1]
+    assert sql(
+        tmp_path, "SELECT count(*) FROM (SELECT grb FROM plateau_sample UNION SELECT grb FROM sample_exclusions)"
+    ) == [(21,)]
+    ((log_t,),) = sql(tmp_path, f"SELECT log_t_rest FROM plateau_sample WHERE grb = '{last}'")
+    assert log_t == pytest.approx(simulator.burst(20).log_ta - np.log10(1 + simulator.burst(20).z), abs=0.2)
+
+
+def test_another_flux_scale_names_the_setting(archive):
+    process(archive, [name_of(1)])
+    with pytest.raises(InputError, match="--product burst-analyser"):
+        samples.choose(archive, LAKE)
+
+
+def test_a_users_table_gives_the_same_sample_in_any_dress(tmp_path, table):
+    observed = table.assign(log_t_obs=table.log_t_rest + np.log10(1 + table.z), photon_index_plateau=2.0)
+    observed.drop(columns=["log_t_rest", "log_k_plateau"]).rename(columns=str.upper).to_csv(
+        path := tmp_path / "s.csv", sep=";", decimal=","
+    )
+    path.write_text("My sample, 2020\n\n" + path.read_text())
+    pd.testing.assert_frame_equal(pd.DataFrame(vars(sample_file.read(path))), table)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda t: t.drop(columns=["log_fpeak", "log_k_prompt"]), "missing columns: log_fpeak, log_k_prompt or"),
+        (lambda t: t.rename(columns={"log_t_rest": "log_Ta"}), "time frame of log_ta is ambiguous"),
+        (lambda t: t.assign(log_t_obs=t.log_t_rest), "log_t_rest is not log_t_obs"),
+        (lambda t: t.assign(log_fpeak=0.5), "line 2: expected a number from -20 to -1 in log_fpeak"),
+        (lambda t: t.assign(z=t.z.where(t.index != 3)), "line 5: .* in z"),
+        (lambda t: t.assign(grb="A"), "A stands twice"),
+    ],
+)
+def test_what_a_table_lacks_is_named(tmp_path, table, spoil, message):
+    spoil(table).to_csv(tmp_path / "s.csv", index=False)
+    with pytest.raises(InputError, match=message):
+        sample_file.read(tmp_path / "s.csv")
+
+
+def test_short_chains_fail_their_check_and_small_samples_are_refused(tmp_path, table):
+    with pytest.raises(GrbError, match="default has not converged"):
+        grb_assets.calibrate(table.assign(z=table.z / 2.5), lake=tmp_path, network="lcdm", max_steps=20)
+    with pytest.raises(NoResultError, match="8 or more bursts, got 5"):
+        grb_assets.calibrate(table[:5], lake=tmp_path)
+
+
+def test_our_own_platinum_fits_give_the_published_plane(tmp_path, data):
+    archive = Archive(Lake.open(tmp_path, create=True), str(data / "mirror"))
+    archive.lake.configure(product="burst-analyser")
+    archive.update_catalogue()
+    published = platinum.parse(platinum.fetch(archive.remote))
+    process(archive, [archive.entry(name)["grb"] for name in published.grb])
+    ours = Calibration(archive, LAKE)
+    assert len(ours.chosen.sample) >= 42
+    same = pd.DataFrame(vars(published[np.isin(published.grb, ours.chosen.sample.grb)]))
+    ours.make("posterior_summary")
+    with pytest.warns(UserWarning) as caught:
+        theirs = grb_assets.calibrate(same, lake=tmp_path, network="gp", members=50).query("analysis == 'default'")
+    warned = " ".join(str(warning.message) for warning in caught)
+    assert "in paper, b piles up" in warned and "GRB070521 has z = 0.553" in warned
+    found = dict(
+        sql(tmp_path, "SELECT parameter, median FROM posterior_summary WHERE sample = 'lake' AND analysis = 'default'")
+    )
+    for row in theirs[theirs.parameter.isin(["a", "b"])].itertuples():
+        assert abs(found[row.parameter] - row.median) < row.sd

@@ -1,0 +1,1 @@
+"""Accuracy and speed, each beside its baseline. `python -m benchmarks [SECTION...]` prints them."""

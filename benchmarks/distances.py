@@ -6,8 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from grb_assets.cosmology import distances
+from grb_assets.cosmology.analyses import Analysis, posterior
 from grb_assets.cosmology.background import log_distance_cm
+from grb_assets.cosmology.sampling import sample
 from grb_assets.sources import pantheon
+from grb_assets_tests.helpers import mock_sample
 
 MOCKS = {"LCDM, Omega_m = 0.3": (0.3, -1.0), "wCDM, Omega_m = 0.2, w = -0.7": (0.2, -0.7)}
 
@@ -36,3 +39,16 @@ def coverage(catalogues: int = 100, members: int = 50) -> Iterator[tuple[str, st
             covered.append(np.mean(abs(curves.mean(axis=0) - log_distance_cm(z, *cosmology)) < curves.std(axis=0)))
         spread = np.std(covered) / np.sqrt(catalogues)
         yield f"68% band over 0.5 < z < 2.26, {catalogues} mocks of {label}", f"{np.mean(covered):.1%} ± {spread:.1%}"
+
+
+def plane_coverage(samples: int = 300) -> Iterator[tuple[str, str]]:
+    """Mock samples of 50 bursts on a known plane."""
+    rng, truth, covered = np.random.default_rng(1), {"a": -0.9, "b": 0.55, "sigma_int": 0.3}, []
+    for _ in range(samples):
+        bursts = mock_sample(50, rng, **truth)
+        chain = sample(posterior(Analysis(), bursts, distances.Distances.lcdm(bursts.z)), rng)
+        covered.append([0.1587 < np.mean(chain[name] < value) < 0.8413 for name, value in truth.items()])
+    yield (
+        f"68% cover of a, b, sigma_int, {samples} mock samples",
+        ", ".join(f"{v:.1%}" for v in np.mean(covered, axis=0)),
+    )

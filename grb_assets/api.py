@@ -34,7 +34,7 @@ def read_all(source: Any, flux: Any = None, flux_err: Any = None, **settings: An
         return [source]
     if isinstance(source, str | os.PathLike):
         return readers.read_file(Path(source), options)
-    if not hasattr(source, "keys"):
+    if flux is not None or not hasattr(source, "keys"):
         if flux is None or flux_err is None:
             raise InputError("expected a file, a table, or three arrays: time, flux and flux_err")
         errors = np.full(np.shape(flux), flux_err) if np.isscalar(flux_err) else flux_err

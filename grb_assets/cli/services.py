@@ -1,6 +1,7 @@
 """Commands that keep running: Dagster's UI and daemon, and a cluster's workers."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,8 @@ def ui(
     os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command` is superseded")
     print(f"Dagster is starting at http://127.0.0.1:{port} on {root}. Ctrl-C stops it.", flush=True)
     options = ["--module-name", "grb_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    # A shell's background jobs ignore SIGINT, and Dagster stops only by raising it, even for SIGTERM.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", *options, "--log-level", "warning"])
 
 

@@ -1,6 +1,7 @@
 """Where a lake's Dagster instance lives. This needs no Dagster, so that `grb ui` can hand over to it quickly."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,7 +28,13 @@ def is_cluster() -> bool:
 
 def dagster_home(lake: Lake) -> Path:
     """The lake's own instance, with the package's settings for one machine or for a cluster."""
-    folder, source = ("dagster-cluster", "cluster.yaml") if is_cluster() else ("dagster", "dagster.yaml")
+    folder, source = "dagster", "dagster.yaml"
+    if is_cluster():
+        folder, source = "dagster-cluster", "cluster.yaml"
+        # dagster-postgres is built on psycopg2, which is no longer SQLAlchemy's default.
+        os.environ["GRB_POSTGRES_URL"] = re.sub(
+            r"^postgres(ql)?:", "postgresql+psycopg2:", os.environ["GRB_POSTGRES_URL"]
+        )
     target, settings = lake.root / folder / "dagster.yaml", Path(__file__).with_name(source).read_bytes()
     with lake.lock("instance"):
         if not target.exists() or target.read_bytes() != settings:

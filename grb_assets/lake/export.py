@@ -37,7 +37,9 @@ def table_bytes(connection: Connection, query: str, file_format: str) -> bytes:
         write_csv(text := io.StringIO(), names, rows)
         return text.getvalue().encode()
 
+    from astropy.io.ascii import masked
     from astropy.table import Table
+    from astropy.utils.exceptions import AstropyWarning
 
     cells = dict(zip(_distinct(names), zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
     units = set(
@@ -47,11 +49,12 @@ def table_bytes(connection: Connection, query: str, file_format: str) -> bytes:
     flux_unit = units.pop() if len(units) == 1 else None
     table = Table([_column(name, values, query, flux_unit, file_format) for name, values in cells.items()])
     if file_format in ("fits", "votable"):
-        with warnings.catch_warnings(action="ignore", category=_verify_warning()):
+        # astropy warns of erg, which VOUnit deprecates and the field uses, and of long FITS comments.
+        with warnings.catch_warnings(action="ignore", category=AstropyWarning):
             table.write(sink := io.BytesIO(), format=file_format)
         return sink.getvalue()
     options = (
-        {"latexdict": {"header_end": r"\hline"}, "fill_values": [(_masked(), "--")]} if file_format == "latex" else {}
+        {"latexdict": {"header_end": r"\hline"}, "fill_values": [(masked, "--")]} if file_format == "latex" else {}
     )
     table.write(text := io.StringIO(), format=f"ascii.{file_format}", **options)
     return text.getvalue().encode()
@@ -108,15 +111,3 @@ def _unit(unit: str | None, file_format: str) -> Any:
             u.Unit(unit).to_string("fits")
             return u.Unit(unit)
     return None
-
-
-def _masked() -> Any:
-    from astropy.io.ascii import masked
-
-    return masked
-
-
-def _verify_warning() -> type[Warning]:
-    from astropy.io.fits.verify import VerifyWarning
-
-    return VerifyWarning

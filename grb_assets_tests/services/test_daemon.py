@@ -26,15 +26,15 @@ def test_bursts_arrive_and_grow_with_no_human_step(tmp_path, mirror):
             ui.switch_on("schedule", "changed_curves")
             wait_for(lambda: len(server.log) >= 2, 90, "the sensor's first ticks")
             mirror.path(4).parent.mkdir()
-            mirror.write(4, rows=12)
+            mirror.write(4, rows=10)
             mirror.add(4, with_curve=False)
-            wait_for(lambda: points(lake) == {name_of(4): 12}, 120, "the new burst")
+            wait_for(lambda: points(lake) == {name_of(4): 10}, 120, "the new burst")
             wait_for(lambda: [run["status"] for run in ui.runs()][:2] == ["SUCCESS"] * 2, 120, "its checks")
 
         mirror.add(7)  # It appears while the daemon is down.
-        mirror.write(4, rows=20)
+        mirror.write(4, rows=15)
         with grb_ui(lake, server.url, **QUICK) as ui:
-            wait_for(lambda: points(lake).get(name_of(4)) == 20 and name_of(7) in points(lake), 180, "the updates")
+            wait_for(lambda: points(lake).get(name_of(4)) == 15 and name_of(7) in points(lake), 180, "the updates")
             runs = [run["tags"] for run in ui.runs() if run["jobName"] == "process_bursts"]
     ran = sorted((tags["dagster/partition"], "dagster/sensor_name" in tags) for tags in runs)
     assert ran == [(name_of(4), False), (name_of(4), True), (name_of(7), True)]

@@ -1,0 +1,130 @@
+"""What a researcher would first write, from stock parts. Each function gives a time or a rate."""
+
+import json
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import emcee
+import numpy as np
+
+from benchmarks import real_data
+from grb_assets.cosmology.distances import Distances
+from grb_assets.cosmology.sample import LOG_4PI, PlateauSample
+from grb_assets.curves.light_curve import LightCurve
+from grb_assets.sources import pantheon
+
+ORDINARY_BURSTS = ("GRB050318", "GRB050824", "GRB060109")
+_LAFF = """
+import json, sys, time, laff, pandas
+laff.set_logging_level("quiet")
+for rows in json.load(sys.stdin):
+    start = time.perf_counter()
+    try:
+        laff.fitGRB(pandas.DataFrame(rows))
+        print("seconds", time.perf_counter() - start)
+    except Exception:
+        pass
+"""
+
+
+def stock_keras() -> tuple[float, float]:
+    """Seconds for a training step and for a burst of five networks, with `Bidirectional(LSTM)` layers and `fit`."""
+    import keras
+
+    rng, steps, networks = np.random.default_rng(0), [], []
+    for name in ORDINARY_BURSTS:
+        points, start = real_data.curves(real_data.XRT)[name], time.perf_counter()
+        x = np.interp(rng.uniform(0, len(points) - 1, 900), np.arange(len(points)), points.log_time)
+        y = np.log(10) * (np.interp(x, points.log_time, points.log_flux) - points.log_flux.min()) + 1
+        keras.utils.set_random_seed(1)
+        tensor = inputs = keras.Input((1, 1))
+        for is_last in (False, False, False, True):
+            tensor = keras.layers.Bidirectional(keras.layers.LSTM(100, return_sequences=not is_last))(tensor)
+        model = keras.Model(inputs, keras.layers.Dense(1, "relu", bias_initializer="ones")(tensor))
+        model.compile("adam", "mse")
+        rows = ((x - x.mean()) / x.std())[:, None, None], y
+        model.fit(*rows, 15, 100, 0, [keras.callbacks.EarlyStopping(patience=5)], validation_split=0.3)
+        networks.append(time.perf_counter() - start)
+        start = time.perf_counter()
+        model.fit(*rows, 15, 5, 0)
+        steps.append((time.perf_counter() - start) / 300)
+    return float(np.mean(steps)), 5 * float(np.mean(networks))
+
+
+def stock_distance_network() -> float:
+    """Seconds for one batch-normalised network: 200 epochs of batches of 32, with covariance sub-matrices."""
+    import torch
+
+    supernovae = pantheon.supernovae()
+    z, y, covariance = (
+        torch.tensor(v).float() for v in (supernovae.z, supernovae.log_dl_cm - 27, supernovae.covariance)
+    )
+    layers = []
+    for width, following in ((1, 128), (128, 128), (128, 1)):
+        layers += [torch.nn.BatchNorm1d(width), torch.nn.Linear(width, following), torch.nn.ELU()]
+    network = torch.nn.Sequential(*layers[:-1])
+    optimizer, training, start = (
+        torch.optim.Adam(network.parameters()),
+        torch.randperm(len(z))[:1113],
+        time.perf_counter(),
+    )
+    for rows in (rows for _ in range(200) for rows in training[torch.randperm(1113)].split(32)):
+        network.zero_grad()
+        misses = network(z[rows, None]).ravel() - y[rows]
+        misses.dot(torch.linalg.solve(covariance[rows][:, rows], misses)).backward()
+        optimizer.step()
+    return time.perf_counter() - start
+
+
+def scalar_emcee(sample: PlateauSample, distances: Distances, start: np.ndarray, *, nuisance: bool) -> float:
+    """Effective samples a second, with default moves and one call a walker.
+
+    With nuisance parameters the chain is far too short to converge, so the rate is an overestimate.
+    """
+    names = ("log_t_rest", "log_fx", "log_k_plateau", "log_fpeak", "log_k_prompt")
+    measured = np.array([getattr(sample, name) for name in names])
+    errors = np.array([getattr(sample, name.replace("_rest", "") + "_err") for name in names]) + 1e-6
+    area = LOG_4PI + 2 * distances.log_dl_cm
+
+    def log_density(point: np.ndarray) -> float:
+        (a, b, c0, sigma), pulls = point[:4], point[4:].reshape(5, -1) if nuisance else 0 * errors
+        if not (a < 0 < b < 2 and sigma > 0):
+            return -np.inf
+        t, fx, kx, fp, kp = measured + pulls * errors
+        misses = area + fx + kx - c0 - a * t - b * (area + fp + kp)
+        variance = (
+            sigma**2 + (0 if nuisance else sample.residual_variance(a, b)) + (2 * (1 - b) * distances.log_dl_err) ** 2
+        )
+        return -0.5 * (np.sum(misses**2 / variance + np.log(variance)) + np.sum(pulls**2))
+
+    extra, rng = errors.size * nuisance, np.random.default_rng(0)
+    walkers = 2 * (extra + 16)
+    first = np.hstack([start[rng.choice(len(start), walkers, replace=False)], rng.standard_normal((walkers, extra))])
+    sampler, began = emcee.EnsembleSampler(walkers, 4 + extra, log_density), time.perf_counter()
+    sampler.run_mcmc(first, 1500 if nuisance else 5000)
+    seconds, chain = time.perf_counter() - began, sampler.get_chain()[..., :4]
+    return chain[..., 0].size / emcee.autocorr.integrated_time(chain, tol=0).max() / seconds
+
+
+@cache
+def _laff_python() -> Path:
+    """LAFF gets an environment of its own, inside this one."""
+    python = Path(sys.prefix, "laff", "bin", "python")
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "laff==1.0.0"], check=True, capture_output=True)
+    return python
+
+
+def laff(curves: list[LightCurve]) -> list[float]:
+    """Seconds for each curve that LAFF can fit."""
+    tables = [
+        np.c_[c.time_s, c.time_err_hi, -c.time_err_lo, c.flux, c.flux_err_hi, -c.flux_err_lo].tolist() for c in curves
+    ]
+    done = subprocess.run(
+        [_laff_python(), "-c", _LAFF], input=json.dumps(tables), capture_output=True, text=True, check=True
+    )
+    return [float(line.split()[1]) for line in done.stdout.splitlines() if line.startswith("seconds")]

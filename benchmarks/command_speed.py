@@ -1,0 +1,175 @@
+"""Whole commands, through Dagster where they use it, and SQL on the lakes that they make."""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from benchmarks import real_data
+from benchmarks.library_speed import seconds
+from grb_assets.arrays import generator
+from grb_assets.curves import methods, uncertainty
+from grb_assets.curves.plateau.fit import fit_plateaus
+from grb_assets.curves.plateau.window import Window
+from grb_assets.errors import NoResultError
+from grb_assets.lake import catalogue
+from grb_assets.lake.store import Lake
+from grb_assets.pipeline import stored
+from grb_assets.pipeline.archive import Archive
+from grb_assets.pipeline.bursts import Run
+from grb_assets.pipeline.settings import BurstSettings
+from grb_assets.plots.light_curves import preview
+from grb_assets_tests.helpers import GRB, mock_sample
+
+MIRROR = ("--mirror", real_data.MIRROR)
+# The peak memory of a child is never below that of its parent at the fork, so a small process stands between.
+_MEASURED = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Of a command and all that it starts."""
+
+    seconds: float
+    processor_seconds: float
+    peak_mb: float
+    """Of the largest process."""
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.peak_mb:.0f} MB"
+
+
+def cost(*words: object, program: str = GRB, repeats: int = 1) -> Cost:
+    """Run a command, and give its median cost."""
+    command = [sys.executable, "-c", _MEASURED, program, *map(str, words)]
+    runs = [subprocess.run(command, check=True, capture_output=True, text=True).stdout for _ in range(repeats)]
+    return Cost(*np.median([list(map(float, run.split())) for run in runs], axis=0))
+
+
+def on_files() -> Iterator[tuple[str, object]]:
+    """With no lake."""
+    paths = sorted(real_data.DATA.glob(real_data.XRT))
+    yield "python -c 'import torch'", cost("-c", "import torch", program=sys.executable, repeats=7)
+    yield "grb --help", cost("--help", repeats=5)
+    with TemporaryDirectory() as folder:
+        for command, out in (("reconstruct", folder), ("fit", f"{folder}/fits.csv")):
+            yield f"grb {command}, 1 file", cost(command, paths[100], "--out", out, repeats=7)
+            yield f"grb {command}, {len(paths):,} files", cost(command, *paths, "--out", out)
+
+
+def on_a_lake() -> Iterator[tuple[str, object]]:
+    """On one burst, and on the whole catalogue."""
+    with TemporaryDirectory() as folder:
+        small, full = ("--lake", f"{folder}/small"), ("--lake", f"{folder}/full")
+        yield "grb run, the whole catalogue", cost("run", "--sample", "all", *MIRROR, *full)
+        yield "the same again", cost("run", "--sample", "all", *MIRROR, *full, repeats=3)
+        shutil.rmtree(f"{folder}/full/bursts/GRB180418A")
+        cost("sql", "select 1", *full)
+        for label, lake in (("an empty lake", small), ("the full lake", full)):
+            yield f"grb run, one new burst, in {label}", cost("run", "180418A", *MIRROR, *lake)
+        for words in (
+            ("sql", "select count(*) from reconstructed_curves"),
+            ("status",),
+            ("export", "plateau_fits", "--out", f"{folder}/fits.fits"),
+            ("plot", "180418A", "--out", folder),
+            ("report",),
+            ("report",),
+        ):
+            yield (
+                f"grb {words[0]}, on 1 burst and on all",
+                "; ".join(str(cost(*words, *lake)) for lake in (small, full)),
+            )
+        yield "grb gap-benchmark", cost("gap-benchmark", *full)
+        yield "grb import, 540 files", cost("import", real_data.DATA / "plateau_curves", *small)
+        yield from _queries(Path(folder, "full"))
+
+
+def _queries(lake: Path) -> Iterator[tuple[str, str]]:
+    with duckdb.connect(lake / "grb.duckdb", read_only=True) as connection:
+        single = f"'{lake}/single.parquet'"
+        connection.execute(f"COPY reconstructed_curves TO {single}")
+        for label, query in (
+            ("one burst", "SELECT time_s, log_flux FROM {} WHERE grb = 'GRB130427A'"),
+            ("an aggregate over all", "SELECT grb, avg(log_flux_err) FROM {} GROUP BY grb"),
+        ):
+            ours, theirs = (
+                seconds(lambda q=query.format(source): connection.execute(q).fetchall(), 31)  # noqa: B008
+                for source in ("reconstructed_curves", single)
+            )
+            yield f"SQL, {label}", f"{1e3 * ours:.1f} ms; on a single Parquet file {1e3 * theirs:.1f} ms"
+
+
+def calibration() -> Iterator[tuple[str, object]]:
+    """On 50 bursts and on 500."""
+    with TemporaryDirectory() as folder:
+        lake = ("--lake", f"{folder}/lake", *MIRROR)
+        yield "grb calibrate, Platinum", cost("calibrate", *lake)
+        yield "the same again", cost("calibrate", *lake)
+        yield "grb calibrate --grid, after that", cost("calibrate", "--grid", *lake)
+        pd.DataFrame(vars(mock_sample(500, np.random.default_rng(0)))).to_csv(table := f"{folder}/mock.csv")
+        yield "grb calibrate, 500 bursts", cost("calibrate", "--sample", table, *lake)
+        yield "grb demo", cost("demo", "--lake", f"{folder}/demo")
+
+
+def shares() -> Iterator[tuple[str, str]]:
+    """The whole catalogue's processor time on one core, by peeling off one layer after another."""
+
+    def used(work: Callable[[], object]) -> float:
+        before = sum(resource.getrusage(resource.RUSAGE_SELF)[:2])
+        work()
+        return sum(resource.getrusage(resource.RUSAGE_SELF)[:2]) - before
+
+    def science() -> None:
+        for curve in curves:
+            points = curve.detections()
+            fits = [fit for fit in fit_plateaus(points, Window()) if fit.solution]
+            with suppress(NoResultError):
+                filled.append((curve, {"bilstm": (one := methods.reconstruct(points, "bilstm", methods.Options()))}))
+                for fit in fits:
+                    uncertainty.error_fractions(points, fit, one, generator(0, "placebo"))
+
+    os.environ["GRB_WORKERS"] = "1"
+    with TemporaryDirectory() as folder:
+        total = cost("run", "--sample", "all", *MIRROR, "--lake", f"{folder}/first").processor_seconds
+        archive = Archive(Lake.open(f"{folder}/second", create=True), str(real_data.MIRROR))
+        archive.update_catalogue()
+        bare = used(
+            lambda: (
+                list(Run(archive, BurstSettings()).process(list(archive.catalogue()))),
+                catalogue.refresh(archive.lake),
+            )
+        )
+        curves, filled = stored.curves(archive.lake), []
+        parts = {"science": used(science), "figures": used(lambda: [preview(*each) for each in filled])}
+    del os.environ["GRB_WORKERS"]
+    parts |= {"reading and writing": bare - sum(parts.values()), "Dagster": total - bare}
+    yield f"shares of {total:.0f} s", ", ".join(f"{name} {part / total:.0%}" for name, part in parts.items())
+
+
+def scale() -> Iterator[tuple[str, str]]:
+    """Simulated catalogues."""
+    for count in (1000, 10_000):
+        with TemporaryDirectory() as folder:
+            Lake.open(folder, create=True).configure(product="simulated", simulated_bursts=count)
+            spent = cost("run", "--sample", "all", "--lake", folder)
+            yield (
+                f"grb run, {count:,} simulated bursts",
+                f"{1e3 * spent.seconds / count:.1f} ms a burst, {spent.peak_mb:.0f} MB",
+            )
+            yield "grb status", str(cost("status", "--lake", folder))

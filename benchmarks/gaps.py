@@ -1,0 +1,83 @@
+"""Every method, on stretches hidden from bursts that nothing was trained or tuned on."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import real_data
+from grb_assets.arrays import Floats
+from grb_assets.curves.gaps import Score, hide_stretch, score_gap
+from grb_assets.curves.light_curve import Points
+from grb_assets.curves.methods import METHODS, Options, reconstruct
+from grb_assets.errors import NoResultError
+from grb_assets.pipeline.workers import spread
+from grb_assets.sources.names import identity
+from grb_assets.sources.readers import ReadOptions, read_file
+
+Gap = tuple[Points, Points]
+"""The shown points and the hidden ones."""
+
+
+def test_gaps() -> list[Gap]:
+    """The 725 fixed stretches of the `test` bursts."""
+    curves, gaps = real_data.curves(real_data.XRT), []
+    for row in pd.read_csv(real_data.DATA / "gap_benchmark/gaps.csv").itertuples():
+        points = curves[identity(row.grb)]
+        hidden = points.between(np.log10(row.start_s), np.log10(row.end_s))
+        gaps.append((points[~hidden], points[hidden]))
+    return gaps
+
+
+def _score(method: str, numbered: tuple[int, Gap]) -> tuple[int, Floats | None]:
+    number, (shown, hidden) = numbered
+    with suppress(NoResultError):
+        return number, score_gap(hidden, *reconstruct(shown, method, Options()).at(hidden.log_time))
+    return number, None
+
+
+def _scored(method: str, gaps: list[Gap]) -> dict[int, Floats | None]:
+    return dict(spread(partial(_score, method), list(enumerate(gaps)), worth_a_process=1 if method == "paper" else 300))
+
+
+def _row(results: list[Floats | None]) -> str:
+    s = Score.of([result for result in results if result is not None])
+    cover = f"{s.cover_68:.1%} / {s.cover_95:.1%}"
+    return f"{s.n_gaps} gaps: excess {s.median_excess:.4f}, MSE {s.mse:.4f}, CRPS {s.crps:.4f}, cover {cover}"
+
+
+def scores() -> Iterator[tuple[str, str]]:
+    """Each method, and the default by the kind of gap."""
+    gaps = test_gaps()
+    results = {method: _scored(method, gaps) for method in METHODS if method != "paper"}
+    for method, scored in results.items():
+        yield method, _row(list(scored.values()))
+    for method in ("paper", "linear", "bilstm"):
+        yield f"{method}, every 25th gap", _row(list(_scored(method, gaps[::25]).values()))
+    sizes, times = np.array([(len(shown), hidden.log_time[0]) for shown, hidden in gaps]).T
+    for values, labels in ((sizes, ("sparse", "dense")), (times, ("early", "late"))):
+        for label, half in zip(labels, (values <= np.median(values), values > np.median(values)), strict=True):
+            yield f"bilstm, the {label} half", _row([results["bilstm"][k] for k in np.flatnonzero(half)])
+
+
+def other_quantities() -> Iterator[tuple[str, str]]:
+    """Count rates of bursts that the network never saw, and optical curves, which it never saw at all."""
+    rng, train = np.random.default_rng(0), real_data.train_bursts()
+    for label, pattern, options, repeats in (
+        ("count rate", "headerless_count_rate/*", ReadOptions(quantity="count_rate"), 30),
+        ("optical", "optical_grblc/*_extcorr.txt", ReadOptions(), 6),
+    ):
+        curves = [
+            curve for path in sorted((real_data.DATA / "formats").glob(pattern)) for curve in read_file(path, options)
+        ]
+        usable = [
+            c
+            for c in curves
+            if len(c.detections()) >= 15 and (label == "optical" or identity(str(c.name)) not in train)
+        ]
+        every = [curve.detections() for curve in usable for _ in range(repeats)]
+        gaps = [(p[~hidden], p[hidden]) for p in every if (hidden := hide_stretch(p, rng)) is not None]
+        for method in ("bilstm", "gp", "linear"):
+            yield f"{label}, {len(usable)} curves, {method}", _row(list(_scored(method, gaps).values()))

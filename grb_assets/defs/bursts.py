@@ -12,7 +12,7 @@ from grb_assets.defs import metadata
 from grb_assets.defs.resources import LakeResource
 from grb_assets.lake import catalogue
 from grb_assets.lake.store import Lake
-from grb_assets.pipeline import selection
+from grb_assets.pipeline import population, selection
 from grb_assets.pipeline.burst_steps import CODE_VERSIONS, RAW, UPSTREAM
 from grb_assets.pipeline.bursts import Result, Run
 from grb_assets.pipeline.settings import BurstSettings
@@ -54,6 +54,7 @@ def bursts(context: dg.AssetExecutionContext, config: BurstConfig, lake: LakeRes
     """Fetch, reconstruct and fit each burst, redoing only what has changed."""
     archive = lake.archive()
     selection.set_product(archive.lake, config.product)
+    population.install(archive.lake)
     is_partitioned = context.has_partition_key or context.has_partition_key_range
     keys = list(context.partition_keys) if is_partitioned else config.bursts
     keys_of, problems = selection.partitions(archive, keys)

@@ -110,7 +110,8 @@ def of_calibration(lake: Lake, sample: str) -> Path:
     with lake.lock(owner := f"shared/sample-{sample}"):
         if not (mark := drop_outdated(lake, sample)).exists() and "hubble_diagram" in lake.record(owner).entries:
             for name, figure in _calibration(lake, sample):
-                figure.suptitle(f"Sample: {sample}", fontsize=10, parse_math=False)
+                about = f", analysis {name.removeprefix('corner_')}" * name.startswith("corner_")
+                figure.suptitle(f"Sample: {sample}{about}", fontsize=10, parse_math=False)
                 save(figure, mark.with_name(name))
             write_atomically(mark, b"")
     return mark.parent

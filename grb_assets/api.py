@@ -37,9 +37,9 @@ def read_all(source: Any, flux: Any = None, flux_err: Any = None, **settings: An
     if flux is not None or not hasattr(source, "keys"):
         if flux is None or flux_err is None:
             raise InputError("expected a file, a table, or three arrays: time, flux and flux_err")
-        errors = np.full(np.shape(flux), flux_err) if np.isscalar(flux_err) else flux_err
+        errors = flux_err * np.ones(np.shape(flux)) if np.ndim(flux_err) == 0 else flux_err
         source = {"time": source, "flux": flux, "flux_err": errors}
-    return cleaning.to_curves([structured.from_table(source)], options)
+    return cleaning.to_curves(structured.renamed([structured.from_table(source)], options.columns), options)
 
 
 def read(

@@ -10,6 +10,7 @@ import typer
 from grb_assets.cli import display
 from grb_assets.cli.options import DEFAULT_LAKE, Files, LakePath, Mirror, absolute
 from grb_assets.errors import InputError
+from grb_assets.lake.views import TABLE_2_METHODS
 from grb_assets.pipeline.settings import BurstSettings, Product, ReadSettings
 
 if TYPE_CHECKING:
@@ -40,7 +41,10 @@ def run(
     if is_listed and (missing := archive.update_catalogue().entries["swift_catalogue"].notes["problems"]):
         display.note(f"warning: swift_catalogue is incomplete: {missing}")
     found, unknown = selection.resolve(archive, typed + (selection.of_sample(archive, sample) if sample else []))
-    display.finish([*unknown, *process(archive, found, settings, with_catalogue=is_listed)])
+    failures = process(archive, found, settings, with_catalogue=is_listed)
+    if sample == "paper":
+        print(f"The views paper_table_2 and paper_table_3 fill in with each --method of {', '.join(TABLE_2_METHODS)}.")
+    display.finish([*unknown, *failures])
 
 
 def import_files(

@@ -42,10 +42,9 @@ def table_bytes(connection: Connection, query: str, file_format: str) -> bytes:
     from astropy.utils.exceptions import AstropyWarning
 
     cells = dict(zip(_distinct(names), zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
-    units = set(
-        cells.get("flux_unit")
-        or [u for (u,) in connection.execute("SELECT DISTINCT flux_unit FROM raw_light_curves").fetchall()]
-    )
+    known = connection.execute("SELECT DISTINCT grb, flux_unit FROM raw_light_curves").fetchall()
+    bursts = set(map(str, cells.get("grb", ()))) or {grb for grb, _ in known if f"'{grb}'" in query}
+    units = set(cells.get("flux_unit") or [unit for grb, unit in known if grb in bursts or not bursts])
     flux_unit = units.pop() if len(units) == 1 else None
     table = Table([_column(name, values, query, flux_unit, file_format) for name, values in cells.items()])
     if file_format in ("fits", "votable"):

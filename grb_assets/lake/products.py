@@ -83,12 +83,15 @@ def filled_qdp(connection: Connection, grb: str, method: str, band: str | None) 
         [grb, band, method],
     ).fetchall()
 
-    value = {"count_rate": "Rate", "flux_density": "Flux_density"}.get(quantity, "Flux")
-    header = f"!Time\tT_+ve\tT_-ve\t{value}\t{value}pos\t{value}neg"
+    value = {"count_rate": "Rate", "flux_density": "Flux_density", "relative_flux": "Relative_flux"}.get(
+        quantity, "Flux"
+    )
+    bracketed = f"[{' '.join(unit.split())}]" if unit else ""
+    header = f"!Time[s]\tT_+ve\tT_-ve\t{value}{bracketed}\t{value}pos\t{value}neg"
     sections = [
         "\n".join([f"! {' '.join(title.split())}", header, *("\t".join(f"{v:.10g}" for v in row[1:]) for row in rows)])
         for title, rows in groupby(measured + filled, key=lambda row: row[0])
     ]
-    about = " ".join(f"name: {grb}, band {band}, {quantity} in {unit or 'unknown units'}".split())
+    about = " ".join(f"name: {grb}; band {band}; {quantity}".split())
     warning = "Reconstructed rows are not measurements, and their errors are correlated."
     return (f"! {about}\n! {warning}\nREAD TERR 1 2\n" + "\nNO NO NO NO NO NO\n".join(sections) + "\n").encode()

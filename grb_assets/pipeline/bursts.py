@@ -1,6 +1,5 @@
 """Running bursts: each one alone, under its own lock, and committed whole."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -15,6 +14,7 @@ from grb_assets.pipeline import overrides, population
 from grb_assets.pipeline.archive import Archive
 from grb_assets.pipeline.burst_steps import RAW, UPSTREAM, Burst
 from grb_assets.pipeline.settings import BurstSettings
+from grb_assets.pipeline.steps import with_upstream
 from grb_assets.pipeline.workers import spread
 from grb_assets.sources.names import identity, is_key
 from grb_assets.sources.remote import UnreachableError
@@ -27,7 +27,6 @@ class Result:
     record: Record
     failed: frozenset[str]
     """Assets that could not be made."""
-    seconds: float
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Run:
 
     def process_one(self, name: str) -> Result:
         """Fetch a burst and run its stale steps. Only trouble with the disk or the connection is raised."""
-        lake, start = self.archive.lake, time.perf_counter()
+        lake = self.archive.lake
         # One thread, so that the numbers are the same in a worker and outside one.
         with lake.lock(f"bursts/{name}"), _threads().limit(limits=1):
             record = self._requested(name)
@@ -77,7 +76,7 @@ class Run:
             self.unreported(name).parent.mkdir(exist_ok=True)
             self.unreported(name).touch()
             lake.commit(record)
-        return Result(record, frozenset(failed), time.perf_counter() - start)
+        return Result(record, frozenset(failed))
 
     def unreported(self, name: str) -> Path:
         """A mark that stands from a burst's commit until Dagster has heard of it, so a crash between is mended."""
@@ -132,7 +131,7 @@ class Run:
         return set() if is_normal else set(UPSTREAM)
 
     def _run_steps(self, record: Record) -> set[str]:
-        wanted, failed = {up for asset in self.assets for up in _with_upstream(asset)}, set()
+        wanted, failed = {up for asset in self.assets for up in with_upstream(asset, UPSTREAM)}, set()
         for step in self._burst(record).steps():
             if step.asset not in wanted:
                 continue
@@ -156,10 +155,6 @@ class Run:
 def activate(record: Record, source: Source) -> None:
     """Make `source` the burst's active file, keeping the earlier ones."""
     record.sources = [*(old for old in record.sources if old.version != source.version), source]
-
-
-def _with_upstream(asset: str) -> set[str]:
-    return {asset}.union(*map(_with_upstream, UPSTREAM[asset]))
 
 
 @cache

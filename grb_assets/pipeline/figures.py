@@ -129,7 +129,7 @@ def copy(folder: Path, target: Path) -> list[Path]:
 
 
 def _calibration(lake: Lake, name: str) -> Iterator[tuple[str, "Figure"]]:
-    from grb_assets.pipeline import calibration, supernova_steps
+    from grb_assets.pipeline import sample_steps, supernova_steps
     from grb_assets.plots import calibration as plots
 
     with catalogue.connect(lake) as connection:
@@ -137,7 +137,7 @@ def _calibration(lake: Lake, name: str) -> Iterator[tuple[str, "Figure"]]:
         summary = stored.rows(connection, "FROM posterior_summary WHERE sample = $1", name)
         default = [row for row in summary if row["analysis"] == "default"]
         network, supernovae = default[0]["network"], stored.query(connection, "FROM pantheon_plus")
-        sample, found = calibration.load_sample(lake, record), calibration.load_distances(lake, record, network)
+        sample, found = sample_steps.load_sample(lake, record), sample_steps.load_distances(lake, record, network)
 
         curve = supernova_steps.distances_at(lake, network, np.geomspace(0.011, max(1.03 * sample.z.max(), 2.5), 200))
         yield "distances", plots.distances(curve, found, supernovae)

@@ -33,8 +33,15 @@ def register(archive: Archive, paths: Sequence[Path], options: readers.ReadOptio
     earlier = {(s.location, s.member): record.name for record in records for s in record.sources[-1:]}
     taken: set[str] = set()
 
-    def is_taken(burst: str | None, name: str) -> bool:
-        # A burst's own name passes to its newest file. A name made from a path stays with that path.
+    holders = {record.name: Path(s.location) for record in records for s in record.sources[-1:] if s.origin == "import"}
+
+    def is_taken(burst: str | None, path: Path, name: str) -> bool:
+        # A name made from a path stays with that path. A burst's own passes to its newest file, unless the
+        # earlier file is still there and has the same stem or shares the inbox.
+        if holder := holders.get(name):
+            in_inbox = all(each.is_relative_to(lake.root / "inbox") for each in (holder, path.resolve()))
+            if holder.exists() and (in_inbox or holder.stem == path.stem):
+                return True
         return identity(name) in taken or (name != burst and identity(name) in spellings)
 
     for path in paths:
@@ -52,7 +59,8 @@ def register(archive: Archive, paths: Sequence[Path], options: readers.ReadOptio
             burst = member and spellings.get(identity(member), member)
             name = earlier.get((location, member), "")
             if not name or identity(name) in taken:
-                name = files.distinct_name(burst, path, partial(is_taken, burst))
+                name = files.distinct_name(burst, path, partial(is_taken, burst, path))
+                result.notes += [f"{path} takes the place of {holders[name]} as {name}"] if name in holders else []
             if name != files.distinct_name(burst, path, lambda _: False):
                 result.notes.append(f"{path} is imported as {name}, since its name is taken")
             taken.add(identity(name))

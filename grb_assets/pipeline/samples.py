@@ -13,11 +13,10 @@ from grb_assets.curves.light_curve import CGS_FLUX
 from grb_assets.errors import InputError
 from grb_assets.files import digest
 from grb_assets.lake import catalogue
-from grb_assets.pipeline import stored
+from grb_assets.pipeline import files, stored
 from grb_assets.pipeline.archive import Archive
 from grb_assets.pipeline.settings import CalibrationSettings
 from grb_assets.sources import platinum, sample_file
-from grb_assets.sources.names import lake_key
 
 PHOTON_INDEX_ERR = 0.1
 """Assumed where a catalogue gives a photon index without its error."""
@@ -50,8 +49,14 @@ def sample_name(archive: Archive, sample: str) -> str:
         return "simulated"
     if sample in ("platinum", "lake"):
         return sample
-    stem = lake_key(Path(sample).stem)
-    return f"{stem}-file" if stem in ("platinum", "lake", "simulated") else stem
+
+    def is_taken(name: str) -> bool:
+        other = archive.lake.record(f"shared/sample-{name}").requests.get("", {}).get("sample", sample)
+        return name in ("platinum", "lake", "simulated") or (
+            Path(other).exists() and Path(other).resolve() != Path(sample).resolve()
+        )
+
+    return files.distinct_name(None, Path(sample), is_taken)
 
 
 def choose(archive: Archive, settings: CalibrationSettings) -> Chosen:

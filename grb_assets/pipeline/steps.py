@@ -1,6 +1,6 @@
 """A step runs only when its code, its settings or the content of its inputs has changed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -84,6 +84,11 @@ class Step:
             made = output.files, output.rows, output.notes
             record.entries[self.name] = Entry(self.code_version, self.settings, self.inputs(record), *made)
         return record.entries[self.name]
+
+
+def with_upstream(asset: str, upstream: Mapping[str, Sequence[str]]) -> set[str]:
+    """An asset, and all that it is made from."""
+    return {asset}.union(*(with_upstream(each, upstream) for each in upstream[asset]))
 
 
 def ensure(lake: Lake, owner: str, steps: Sequence[Step], request: dict[str, Any] | None = None) -> Record:

@@ -100,6 +100,7 @@ class Remote:
     def send(self, method: str, url: str, **request: Any) -> Reply:
         """One request, with retries, time limits and a size limit."""
         import requests
+        from urllib3.exceptions import ProtocolError, ReadTimeoutError
 
         slot = self.folder / "locks" / f"{zlib.crc32(url.encode()) % CONNECTIONS}.lock"
         for attempt in range(3):
@@ -111,7 +112,9 @@ class Remote:
                         return Reply(response.status_code, response.reason, response.headers, _body(response))
             except requests.RequestException as error:
                 if response is None:
-                    raise UnreachableError(
+                    # A server that is reached, and then says nothing, may do so for this file alone.
+                    reason = getattr(error.args[0], "reason", None) if error.args else None
+                    raise (ArchiveError if isinstance(reason, ReadTimeoutError | ProtocolError) else UnreachableError)(
                         f"cannot reach {url} ({type(error).__name__}). "
                         "Without internet, pass --mirror DIR or URL, or set GRB_MIRROR"
                     ) from error

@@ -1,5 +1,6 @@
 """A user's table of plateaus. What it does not say is asked for, never guessed."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from grb_assets.cosmology.sample import PlateauSample
 from grb_assets.errors import InputError
 from grb_assets.files import sha256
 from grb_assets.sources import platinum
-from grb_assets.sources.names import lake_key
+from grb_assets.sources.names import identity, lake_key
 from grb_assets.sources.readers import load
 from grb_assets.sources.user_tables import UserTable, read_table
 
@@ -68,8 +69,8 @@ def _sample(table: UserTable) -> PlateauSample:
         return (column(f"photon_index_{part}", -2, 10) - 2) * shift, column(f"photon_index_{part}_err", 0, 10) * shift
 
     names = [lake_key(name) for name in table.text(str(found["grb"]))]
-    if len(set(names)) < len(names):
-        raise InputError(f"{next(name for name in names if names.count(name) > 1)} stands twice")
+    if repeated := [name for name, count in Counter(map(identity, names)).items() if count > 1]:
+        raise InputError(f"{repeated[0]} stands twice")
     t_err, fx_err, peak_err = (column(name, 0, 10) for name in _ERRORS)
     if np.any(abs(covariance := column("cov_t_fx")) > t_err * fx_err * 1.001):
         raise InputError("cov_t_fx exceeds log_t_err times log_fx_err")

@@ -31,15 +31,18 @@ class UserTable:
 
 
 def read_table(path: Path, keys: tuple[str, ...]) -> UserTable:
-    """A delimited table, whose header is the first line that holds one of `keys`."""
+    """A delimited table whose header holds one of `keys`. Titles and comments above it can hold them too."""
     numbered = [(k, line.strip("\r\n")) for k, line in enumerate(text.decode(load(path)), 1) if line.strip(" \t,;")]
-    for start, (_, line) in enumerate(numbered):  # noqa: B007
+    candidates = []
+    for start, (_, line) in enumerate(numbered):
         delimiter = next((each for each in "\t;,|" if each in line), None)
         header = [_squashed(cell) for cell in cells.split(line.lstrip("# "), delimiter)]
-        if len(header) > 1 and not set(header).isdisjoint(keys):
-            break
-    else:
+        if len(header) > 1 and not set(header).isdisjoint(keys) and not any(map(cells.is_number, header)):
+            candidates.append((cells.is_comment(line), delimiter is None, -start, delimiter, header))
+    if not candidates:
         raise InputError(f"expected a header with the column {keys[0]}")
+    *_, place, delimiter, header = min(candidates, key=lambda candidate: candidate[:3])
+    start = -place
     if repeated := {name for name in header if name and header.count(name) > 1}:
         raise InputError(f"the column {repeated.pop()} stands twice")
 

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,6 +45,11 @@ def test_a_new_burst_flows_through_to_the_posterior(tmp_path):
     ((log_t,),) = sql(tmp_path, f"SELECT log_t_rest FROM plateau_sample WHERE grb = '{last}'")
     assert log_t == pytest.approx(simulator.burst(20).log_ta - np.log10(1 + simulator.burst(20).z), abs=0.2)
 
+    shutil.rmtree(tmp_path / "bursts")
+    with pytest.raises(InputError, match="no plateau fits"):
+        Calibration(archive, LAKE).make("plateau_sample")
+    assert sql(tmp_path, "FROM posterior_summary") == []
+
 
 def test_another_flux_scale_names_the_setting(archive):
     process(archive, [name_of(1)])
@@ -50,12 +57,20 @@ def test_another_flux_scale_names_the_setting(archive):
         samples.choose(archive, LAKE)
 
 
+def test_two_tables_with_one_stem_keep_apart(archive, tmp_path, table):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        table.to_csv(path := tmp_path / folder / "sample.csv")
+        Calibration(archive, CalibrationSettings(sample=str(path))).make("plateau_sample")
+    assert [study.name for study in Calibration.stored(archive)] == ["sample", "sample-b"]
+
+
 def test_a_users_table_gives_the_same_sample_in_any_dress(tmp_path, table):
     observed = table.assign(log_t_obs=table.log_t_rest + np.log10(1 + table.z), photon_index_plateau=2.0)
     observed.drop(columns=["log_t_rest", "log_k_plateau"]).rename(columns=str.upper).to_csv(
         path := tmp_path / "s.csv", sep=";", decimal=","
     )
-    path.write_text("My sample, 2020\n\n" + path.read_text())
+    path.write_text("# My GRB sample\nThe GRB plateaus\n\n" + path.read_text())
     pd.testing.assert_frame_equal(pd.DataFrame(vars(sample_file.read(path))), table)
 
 

@@ -30,6 +30,14 @@ def test_files_with_one_stem_keep_apart_across_imports(archive, mirror):
     assert list(take_in(archive, mirror.path(2), mirror.path(1)).hashes) == ["flux-00000002", "flux"]
 
 
+def test_two_files_of_one_burst_in_the_inbox_both_stay(archive):
+    (inbox := archive.lake.root / "inbox").mkdir()
+    for number, name in enumerate(["600102_xrt.qdp", "600102_optical.qdp"]):
+        (inbox / name).write_bytes(simulator.flux_qdp(number))
+        take_in(archive, inbox / name)
+    assert archive.lake.names() == [name_of(1), f"{name_of(1)}-600102_optical"]
+
+
 def test_names_and_bands_in_a_table_stay_inside_the_lake(archive, tmp_path):
     rows = [f"{grb},../'b,{t},1e-{t},1e-12" for grb in ("../../out", "x'); DROP TABLE t; --") for t in (8, 9)]
     (table := tmp_path / "many.csv").write_text("\n".join(["grb,band,time,flux,flux_err", *rows]))

@@ -93,6 +93,13 @@ def test_pandas_formats(writer):
         "# Time [s]   Flux [erg/cm2/s]   Flux_err\n100 2e-11 2e-12",
         "t_start t_stop flux flux_lo flux_hi\n90 110 2e-11 1.8e-11 2.2e-11",
         "log_time,log_flux,log_flux_err\n2,-10.698970004336,0.0434294481903",
+        "time,flux,flux_err,NH,N,det,temp,MET\n100,2e-11,2e-12,1,2,3,4,5",
+        "time,flux,gamma,err,flux_errp,flux_errm\n100,2e-11,2,0.1,3e-12,2e-12",
+        "Time,Flux (0.3-10 keV) [1e-12 erg/cm2/s],err\n100,20,2",
+        "Time,Flux [10⁻¹² erg cm⁻² s⁻¹] (0.3-10 keV),err\n100,20,2",
+        "time flux err\nks erg cm-2 s-1 erg cm-2 s-1\n0.1 2e-11 2e-12",
+        f"Days since burst,flux,err\n{100 / 86400},2e-11,2e-12",
+        "time,flux [mJy],flux_err [uJy]\n100,2e-11,2e-9",
         "READ SERR 1 2\n100 5 2e-11 2e-12",
         "7 100 5 -5 2e-11 2e-12 -2e-12",
         "100.0 5 -5 2D-11 2D-12 -2D-12 PC",
@@ -101,6 +108,52 @@ def test_pandas_formats(writer):
 def test_other_layouts(text):
     (curve,) = read(text)
     np.testing.assert_allclose([curve.time_s, curve.flux, curve.flux_err_lo], [[100], [2e-11], [2e-12]], rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "no", "yes"), [("upper_limit", 0, 1), ("flag", "ok", "UL"), ("ulim", "", ">"), ("detected", "y", "n")]
+)
+def test_limit_flags(name, no, yes):
+    (curve,) = read(f"time,{name},flux,flux_err\n1,{no},1e-9,1e-10\n2,{yes},1e-9,1e-10")
+    assert curve.is_upper_limit.tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Source,time,flux,err\nGRB060418,1,1e-9,1e-10\nGRB 050318,2,1e-9,1e-10",
+        "TargetID,time,flux,err\n111529,1,1e-9,1e-10\n205851,2,1e-9,1e-10",
+        "# GRB 060418\n1 1e-9 1e-10\n# GRB 050318\n2 1e-9 1e-10",
+        "Freq (GHz),time,flux [mJy],err\n5,1,2,0.1\n8,2,2,0.1",
+        QDP + QDP.replace("600102A", "600103A"),
+    ],
+)
+def test_bursts_and_bands_never_merge(text):
+    assert len(read(text)) == 2
+
+
+def test_what_is_not_a_measured_flux_is_not_read_as_one():
+    assert read("t,flux [erg/cm2/s/Å],err\n1,1e-15,1e-16")[0].quantity == "flux_density"
+    assert read("t,flux [erg/cm2/s],err\n1,50,5")[0].unit == ""
+    assert read("t,flux,err,instrument\n1,1e-7,1e-8,BAT\n90,1e-9,-99,XRT\n99,1e-9,1e-10,XRT")[0].time_s.tolist() == [99]
+    with pytest.raises(NoResultError, match="reconstructed, not observed"):
+        read("time_s,log_flux,log_flux_err,in_gap\n100,-9,0.1,False")
+
+
+def test_columns_rename_a_structured_table():
+    frame = pd.DataFrame({"x": pd.to_timedelta([100], "s"), "y": [2e-11], "dy": [2e-12]})
+    assert read(frame.to_parquet(), columns="time,flux,flux_err")[0].time_s.tolist() == [100]
+
+
+def test_heasoft_light_curve(tmp_path):
+    meta = {"TIMEZERO": 5e8 + 90, "TRIGTIME": 5e8}
+    Table({"TIME": [10.0, 20], "RATE": [5.0, 4], "ERROR": [1.0, 1]}, meta=meta).write(tmp_path / "curve.fits")
+    (curve,) = read_file(tmp_path / "curve.fits")
+    assert (curve.time_s.tolist(), curve.quantity) == ([100, 110], "count_rate")
+
+
+def test_one_mode_spelled_two_ways_is_not_two_variants():
+    assert len(read("t,flux,err,mode\n1,1e-9,1e-10,PC\n2,1e-9,1e-10,pc mode")[0].flux) == 2
 
 
 def test_one_table_of_many_bursts():
@@ -140,6 +193,12 @@ def test_every_dropped_row_is_counted():
         ("time,photon_index,err\n10,2.1,0.1", "expected a time and a flux"),
         ("MJD,flux,err\n59000,1e-9,1e-10", "expected a time and a flux"),
         ("time,flux [erg/s],err\n10,1e48,1e47", "got the unit 'erg/s'"),
+        ("time,flux,err\n5.1e8,1e-9,1e-10", "mission times"),
+        ("time,flux,gamma,err\n10,1e-9,2,0.1", "column of errors"),
+        ("time,mag,err\n58000.1,20,0.1\n58000.2,21,0.1\n58003,22,0.1", "look like MJD"),
+        ("x,dx,y\n10,1,1e-9", "--columns"),
+        ("time,log_flux,flux_err\n10,-9,1e-10", "on the scale of"),
+        ("time,flux,err,ul\n10,1e-9,1e-10,perhaps", "line 2: expected yes or no"),
         ("time,flux\n10,1e-9", "column of errors"),
         (CSV.encode("utf-16"), "UTF-8"),
         (b"PAR1 and nothing more", "damaged"),

@@ -75,9 +75,9 @@ def test_lasting_faults_never_replace_good_data(archive, server, fault):
 
 
 def test_a_silent_server_is_given_up_on(archive, server):
-    server.faults["flux.qdp"] = ["hang"] * 5
-    with pytest.raises(ArchiveError, match="--mirror"):
-        archive.fetch(NAME, "xrt")
+    server.faults["flux.qdp"] = ["hang"] * 2
+    record = process(archive, [NAME])[NAME].record
+    assert record.status == "failed" and "--mirror" in record.reason
 
 
 def test_an_error_page_never_replaces_the_list(archive, server):

@@ -32,7 +32,7 @@ def read_bytes(data: bytes, filename: str, options: ReadOptions | None = None) -
     """One curve for each burst and band. A burst is named by the content, or else by `filename`."""
     options = options or ReadOptions()
     try:
-        blocks = structured.read(data) or text.read(data, options)
+        blocks = structured.renamed(structured.read(data), options.columns) or text.read(data, options)
         curves = cleaning.to_curves(blocks, options)
     except (InputError, NoResultError) as error:
         raise type(error)(f"{filename}: {error}") from error

@@ -31,7 +31,7 @@ class Block:
 
     names: list[str]
     """Column names, each with its unit in brackets where the file gives one."""
-    columns: Sequence[Any]
+    columns: list[Any]
     lines: Sequence[int]
     """Where each row stands in the file, for messages."""
     label: str = ""
@@ -39,6 +39,7 @@ class Block:
     burst: str | None = None
     flux_scale: str = "unknown"
     may_group_digits: bool = False
+    band: str = ""
     dropped: dict[str, int] = field(default_factory=dict)
 
 

@@ -17,6 +17,7 @@ from grb_assets.sources.readers.rows import Rows, to_rows
 TIME_RANGE_S = (1e-6, 1e10)
 MAX_CGS_FLUX = 1e-4
 """Unlabelled values that are all below this are flux in cgs units."""
+_MISSION_TIME_S = 1e8
 _EARLIEST_XRT_S = 20.0
 _FLUX_PER_COUNT = 3e-8
 _DENSITY_PER_COUNT = 1e-7
@@ -29,6 +30,8 @@ def to_curves(blocks: list[Block], options: ReadOptions) -> list[LightCurve]:
         rows = Rows.joined([to_rows(block) for block in blocks])
     if not len(rows.time_s):
         raise NoResultError("the table has no rows")
+    if np.any(rows.time_s > 0) and np.nanmin(rows.time_s) > _MISSION_TIME_S:
+        raise InputError("expected times since the trigger, got what look like mission times; subtract the trigger's")
     spelled, spelling = np.unique(rows.burst, return_inverse=True)
     keys = np.array([name and lake_key(name) for name in spelled.tolist()])[spelling]
     if len(spelled) > 1 and not spelled[0]:
@@ -149,6 +152,8 @@ def _quantity(rows: Rows, parsed: list[sections.Section], options: ReadOptions) 
         raise InputError(f"the file says that it holds {stated}, but --quantity says {options.quantity}")
     if stated not in get_args(Quantity):
         raise InputError(f"expected one of the quantities {', '.join(get_args(Quantity))}, got {stated!r}")
+    if unit == CGS_FLUX and np.median(rows.flux) > 100 * MAX_CGS_FLUX:
+        return cast(Quantity, stated), ""  # No burst is that bright: the numbers carry a factor that we were not told.
     is_cgs = stated == "flux" and (looks_cgs or any(s.is_analyser for s in parsed))
     return cast(Quantity, stated), unit or (CGS_FLUX if is_cgs else "ct / s" if stated == "count_rate" else "")
 

@@ -23,6 +23,7 @@ class Section:
     """`flux`, `density`, or what else the title says that the rows hold; empty if it does not say."""
     rank: int = 0
     """Among variants of one mode, the lowest is taken."""
+    binning: str = ""
 
 
 def parse(label: str) -> Section | None:
@@ -35,10 +36,10 @@ def parse(label: str) -> Section | None:
         return Section(content="reconstructed")
     if text in ("data", "upper limits"):
         return Section(is_limit=text != "data")
-    if text == "bat data":
+    if text in ("bat", "bat data"):
         return Section("BAT")
     if match := _ANALYSER.fullmatch(text):
-        return Section(match[1].upper() if match[1] else "BAT", False, True, match[3], rank)
+        return Section(match[1].upper() if match[1] else "BAT", False, True, match[3], rank, match[2] or "")
     if match := _LIGHT_CURVE.fullmatch(text):
         content = "hr" if match[3] and match[3] not in ("data", "mode") else ""
         return Section(match[1].upper(), bool(match[2]), False, content, rank)
@@ -53,7 +54,8 @@ def is_label(text: str) -> bool:
 def refusals(labels: list[str], wanted: Sections) -> dict[str, str]:
     """Why the rows under some of `labels` are left out."""
     parsed = {label: section for label in labels if (section := parse(label))}
-    reasons, taken = {}, set()
+    reasons: dict[str, str] = {}
+    taken: dict[tuple[str, bool], Section] = {}
     for label, section in sorted(parsed.items(), key=lambda item: (item[1].content == "density", item[1].rank)):
         if section.content == "reconstructed":
             reasons[label] = "reconstructed, not observed"
@@ -61,8 +63,6 @@ def refusals(labels: list[str], wanted: Sections) -> dict[str, str]:
             reasons[label] = "photon index or hardness ratio, not a flux"
         elif wanted != "all" and (section.mode == "BAT") != (wanted == "bat"):
             reasons[label] = f"{'BAT' if section.mode == 'BAT' else 'XRT'} section (see --sections)"
-        elif (section.mode, section.is_limit) in taken:
+        elif taken.setdefault((section.mode, section.is_limit), section) != section:
             reasons[label] = "another variant of a mode already read"
-        else:
-            taken.add((section.mode, section.is_limit))
     return reasons

@@ -39,20 +39,33 @@ def from_table(table: Any, units: dict[str, str] | None = None) -> Block:
     names, values = [], []
     for name in table.keys():  # noqa: SIM118 (an astropy table iterates over rows)
         column = table[name]
+        if type(column).__name__ == "TimeDelta":
+            column = column.to("s")
         unit = (units or {}).get(name) or getattr(column, "unit", None)
-        names.append(f"{name} [{unit}]" if unit and str(unit) else str(name))
         array = np.asarray(column)
-        array = array.astype(str) if array.dtype.kind == "S" else array
+        if array.dtype.kind == "m":
+            array, unit = array / np.timedelta64(1, "s"), "s"
+        names.append(f"{name} [{unit}]" if unit and str(unit) else str(name))
+        array = array.astype(str) if array.dtype.kind in "SM" else array
         hidden = np.ma.getmask(column)
         values.append(np.where(hidden, np.array(None), array.astype(object)) if np.any(hidden) else array)
-    if not columns.is_header(names):
-        raise InputError(f"expected a time and a flux, count rate or magnitude among the columns {', '.join(names)}")
-    if len({array.shape[:1] for array in values}) != 1 or values[0].ndim == 0:
+    if len({array.shape[:1] for array in values}) != 1 or not values[0].ndim:
         raise InputError("expected columns of one length")
     check_rows(len(values[0]))
     meta = {str(key).lower(): str(value) for key, value in dict(getattr(table, "meta", {})).items()}
     burst = next((burst_within(meta[key]) for key in ("grb", "object", "name") if key in meta), None)
     return Block(names, values, range(1, len(values[0]) + 1), burst=burst)
+
+
+def renamed(blocks: list[Block], names: str | None) -> list[Block]:
+    """`blocks` under a user's column names. A column keeps its unit unless its new name has one."""
+    for block in blocks if names else ():
+        if len(new := str(names).split(",")) != len(block.names):
+            raise InputError(f"expected --columns to name all of {', '.join(block.names)}")
+        block.names = [
+            n if "[" in n else n + "".join(o.partition(" [")[1:]) for n, o in zip(new, block.names, strict=True)
+        ]
+    return blocks
 
 
 def _astropy(source: Any, file_format: str) -> Block:
@@ -74,6 +87,11 @@ def _fits(data: bytes) -> list[Block]:
         blocks = [from_table(Table.read(unit, unit_parse_strict="silent")) for unit in curves]
         for unit, block in zip(curves, blocks, strict=True):
             block.label = unit.name
+            # HEASoft counts from TIMEZERO on the mission's clock.
+            if "TRIGTIME" in unit.header and (time := columns.roles(tuple(block.names)).get("time")):
+                offset = unit.header.get("TIMEZERO", 0) - unit.header["TRIGTIME"]
+                if "TIMEZERO" in unit.header or np.median(block.columns[time.index]) > -offset / 2:
+                    block.columns[time.index] = block.columns[time.index] + offset
         return blocks
 
 

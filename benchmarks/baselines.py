@@ -119,11 +119,10 @@ def _laff_python() -> Path:
     return python
 
 
-def laff(curves: list[LightCurve]) -> list[float]:
-    """Seconds for each curve that LAFF can fit."""
-    tables = [
-        np.c_[c.time_s, c.time_err_hi, -c.time_err_lo, c.flux, c.flux_err_hi, -c.flux_err_lo].tolist() for c in curves
-    ]
+def laff(curves: list[LightCurve], scale: float) -> list[float]:
+    """Seconds for each curve that LAFF can fit, with its fluxes times `scale`."""
+    columns = (np.c_[c.time_s, c.time_err_hi, c.time_err_lo, c.flux, c.flux_err_hi, c.flux_err_lo] for c in curves)
+    tables = [(each * [1, 1, -1, scale, scale, -scale]).tolist() for each in columns]
     done = subprocess.run(
         [_laff_python(), "-c", _LAFF], input=json.dumps(tables), capture_output=True, text=True, check=True
     )

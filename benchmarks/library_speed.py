@@ -16,6 +16,7 @@ from grb_assets.cosmology.analyses import Analysis, posterior
 from grb_assets.cosmology.sampling import sample
 from grb_assets.curves.methods import Options, reconstruct
 from grb_assets.sources import pantheon, platinum
+from grb_assets.sources.simulator import FLUX_PER_COUNT
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -68,14 +69,12 @@ def papers_recipe() -> Iterator[tuple[str, str]]:
 def plateau_fits() -> Iterator[tuple[str, str]]:
     """Every 30th real curve, if it has 20 points."""
     curves = [c for c in map(grb_assets.read, sorted(real_data.DATA.glob(real_data.XRT))[::30]) if len(c.flux) >= 20]
-    ours, theirs = (
-        np.median([seconds(partial(grb_assets.fit, curve), 3) for curve in curves]),
-        np.median(baselines.laff(curves)),
-    )
-    yield (
-        f"an automatic fit, median of {len(curves)}",
-        f"{1e3 * ours:.1f} ms; LAFF {theirs:.2f} s ({theirs / ours:.0f} times)",
-    )
+    ours = np.median([seconds(partial(grb_assets.fit, curve), 3) for curve in curves])
+    # LAFF is written for count rates. On fluxes in cgs units it returns far sooner, so both are timed.
+    for label, scale in (("count rates", 1 / FLUX_PER_COUNT), ("fluxes", 1)):
+        theirs = np.median(baselines.laff(curves, scale))
+        result = f"{1e3 * ours:.1f} ms; LAFF {theirs:.3f} s ({theirs / ours:.0f} times)"
+        yield f"an automatic fit, median of {len(curves)}, against LAFF on {label}", result
 
 
 def distance_network() -> Iterator[tuple[str, str]]:

@@ -15,6 +15,8 @@ from grb_assets.lake.tables import TABLES
 from grb_assets.lake.views import VIEWS
 
 _SCHEMA = digest([repr(table) for table in TABLES.values()], VIEWS)
+_OWNERS_AT_ONCE = 500
+_MEMORY_MB = 200
 Connection = duckdb.DuckDBPyConnection
 
 
@@ -34,50 +36,57 @@ def holds(connection: Connection, versions: dict[str, str]) -> bool:
 
 
 def update(connection: Connection, lake: Lake, manifests: dict[str, bytes], versions: dict[str, str]) -> list[str]:
-    """Reload what has changed, and give the owners that have."""
-    connection.execute("BEGIN; CREATE SCHEMA IF NOT EXISTS internal")
+    """Reload what has changed, and give the owners that have. Nobody else may see the database meanwhile."""
+    import pyarrow as pa
+
+    connection.execute(f"SET threads = 2; SET memory_limit = '{_MEMORY_MB}MB'; CREATE SCHEMA IF NOT EXISTS internal")
+    connection.execute(f"SET temp_directory = {quoted(str(lake.root / 'locks' / 'spill'))}")
     connection.execute("CREATE TABLE IF NOT EXISTS internal.loaded (name VARCHAR, version VARCHAR)")
-    if (loaded := dict(connection.execute("SELECT name, version FROM internal.loaded").fetchall())).get(
-        "schema"
-    ) != _SCHEMA:
+    loaded = dict(connection.execute("SELECT name, version FROM internal.loaded").fetchall())
+    if loaded.get("schema") != _SCHEMA:
         _create(connection)
         loaded = {}
     changed = [owner for owner in manifests if loaded.get(owner) != versions[owner]]
-    outdated = [owner for owner in loaded if "/" in owner and loaded[owner] != versions.get(owner)]
-    records = [Record.from_json(manifests[owner]) for owner in changed]
+    _delete(connection, [owner for owner in loaded if "/" in owner and loaded[owner] != versions.get(owner)])
 
-    shared = [Record.from_json(data) for owner, data in manifests.items() if owner.startswith("shared/")]
-    files = _files(lake, [record for record in records if record.is_burst] + shared)
-    shown = _shown(records)
-    bursts = ", ".join(quoted(owner.partition("/")[2]) for owner in outdated if owner.startswith("bursts/"))
-    state = dict(versions)
-    for name, table in TABLES.items():
-        if name == "provenance":
-            connection.execute(f"DELETE FROM provenance WHERE owner IN ({', '.join(map(quoted, ['', *outdated]))})")
-        elif not table.per_burst:
-            state[name] = digest([Path(path).name for path in files[name]])
-            if loaded.get(name) == state[name]:
-                continue
-            connection.execute(f"DELETE FROM {name}")
-        elif bursts:
-            connection.execute(f"DELETE FROM {name} WHERE grb IN ({bursts})")
-        for start in range(0, len(files[name]), 500):
-            paths = ", ".join(quoted(glob.escape(path)) for path in files[name][start : start + 500])
-            connection.execute(f"INSERT INTO {name} BY NAME FROM read_parquet([{paths}], hive_partitioning = false)")
-        if name in shown:
-            connection.from_arrow(table.to_arrow(shown[name])).insert_into(name)
+    for start in range(0, len(changed), _OWNERS_AT_ONCE):
+        records = [Record.from_json(manifests[owner]) for owner in changed[start : start + _OWNERS_AT_ONCE]]
+        for name, paths in _files(lake, [record for record in records if record.is_burst]).items():
+            _insert(connection, name, paths)
+        for name, rows in _shown(records).items():
+            connection.from_arrow(TABLES[name].to_arrow(rows)).insert_into(name)
 
-    import pyarrow as pa
+    # A shared table has no column that says whose rows are whose, so it is loaded whole.
+    files = _files(lake, [Record.from_json(data) for owner, data in manifests.items() if owner.startswith("shared/")])
+    state = {name: digest([Path(path).name for path in paths]) for name, paths in files.items()}
+    for name in (name for name in TABLES if state.get(name) != loaded.get(name)):
+        connection.execute(f"DELETE FROM {name}")
+        _insert(connection, name, files[name])
 
+    state |= versions
     connection.execute("DELETE FROM internal.loaded")
     connection.from_arrow(pa.table({"name": list(state), "version": list(state.values())})).insert_into(
         "internal.loaded"
     )
-    connection.execute(f"CREATE OR REPLACE TABLE internal.whole AS SELECT '{digest(versions)}' AS digest; COMMIT")
+    connection.execute(f"CREATE OR REPLACE TABLE internal.whole AS SELECT '{digest(versions)}' AS digest")
     return changed
 
 
+def _delete(connection: Connection, owners: list[str]) -> None:
+    if owners:
+        connection.execute(f"DELETE FROM provenance WHERE owner IN ({', '.join(map(quoted, owners))})")
+    if bursts := ", ".join(quoted(owner.removeprefix("bursts/")) for owner in owners if owner.startswith("bursts/")):
+        for table in (table for table in TABLES.values() if table.per_burst):
+            connection.execute(f"DELETE FROM {table.name} WHERE grb IN ({bursts})")
+
+
+def _insert(connection: Connection, table: str, paths: list[str]) -> None:
+    if listed := ", ".join(quoted(glob.escape(path)) for path in paths):
+        connection.execute(f"INSERT INTO {table} BY NAME FROM read_parquet([{listed}], hive_partitioning = false)")
+
+
 def _create(connection: Connection) -> None:
+    connection.execute("BEGIN")
     for name, table in TABLES.items():
         columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
         statements = [
@@ -88,6 +97,7 @@ def _create(connection: Connection) -> None:
         connection.execute("; ".join(statements))
     for name, (meaning, query) in VIEWS.items():
         connection.execute(f"CREATE OR REPLACE VIEW {name} AS {query}; COMMENT ON VIEW {name} IS {quoted(meaning)}")
+    connection.execute("COMMIT")
 
 
 def _files(lake: Lake, records: list[Record]) -> dict[str, list[str]]:
@@ -95,7 +105,8 @@ def _files(lake: Lake, records: list[Record]) -> dict[str, list[str]]:
     for record in records:
         for _, entry in sorted(record.entries.items()):
             for role, name in entry.files.items():
-                files[role].append(f"{lake.root}/{record.owner}/{name}")
+                if role in TABLES:
+                    files[role].append(f"{lake.root}/{record.owner}/{name}")
     return files
 
 

@@ -20,8 +20,8 @@ MAX_REDUCED_CHI2 = 10.0
 LONG_PLATEAU_CHI2 = 0.5
 LONG_PLATEAU_DEX = 0.4
 MAX_PLATEAU_SLOPE = 1.0
-TAIL_FACTOR = 1.1
-"""An error equal to a bias covers the truth only half of the time. With this factor, injections give 68%."""
+TAIL_FACTOR = 1.15
+"""An error equal to a bias covers the truth only half of the time. This factor is set on injections."""
 
 
 @dataclass(frozen=True)

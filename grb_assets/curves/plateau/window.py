@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -107,8 +108,12 @@ def select(points: Points, window: Window, scorers: dict[str, Weights] | None = 
     if window.flares_s is not None or not overlapping:
         return found
     # The gentlest cure that gives a fair fit: leave broad bumps in, cut every flare, or start after some.
-    choices = [_sparing_bumps(points, found, overlapping), found, *(starting(stop, flares) for _, stop in overlapping)]
-    return min(choices, key=lambda choice: max(_reduced_chi2(choice.apply(points)), FAIR_CHI2))
+    later, tried = (starting(stop, flares) for _, stop in overlapping), {}
+    for choice in chain([_sparing_bumps(points, found, overlapping), found], later):
+        tried[choice] = _reduced_chi2(choice.apply(points))
+        if tried[choice] <= FAIR_CHI2:
+            break
+    return min(tried, key=lambda choice: tried[choice])
 
 
 def _sparing_bumps(points: Points, selection: Selection, overlapping: list[Interval]) -> Selection:

@@ -12,10 +12,13 @@ from safetensors.numpy import save_file
 from benchmarks import real_data
 from grb_assets.arrays import Floats, Weights
 from grb_assets.curves.plateau import flares, scorer, starts
+from grb_assets.sources import simulator
+from grb_assets.sources.readers import read_bytes
 
 FOLDS = 5
 MEMBERS = 4
 HIDDEN = 6
+QUIET_SIMULATIONS = 300
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,11 @@ def flare_cases() -> list[Case]:
                 ]
                 if not inside or np.any(inside):
                     cases.append(Case(name, found.features, np.any(inside, axis=0) + 0 * found.log_time))
+    # Few real plateaus are long, flat and densely sampled, and without such examples their noise passes for flares.
+    for number in range(QUIET_SIMULATIONS):
+        if not simulator.burst(number, seed=1).flares:
+            found = flares.peaks(read_bytes(simulator.flux_qdp(number, seed=1), "")[0].detections())
+            cases.append(Case(f"simulated {number}", found.features, 0 * found.log_time))
     return cases
 
 

@@ -8,9 +8,9 @@ from grb_assets.cosmology.networks import stack
 from grb_assets.cosmology.supernovae import Supernovae
 
 KNOTS = 12
-STEPS = 200
-_RATE = 3e-3
-_INPUT_SCALE = 1.7
+STEPS = 300
+_RATE = 5e-3
+_INPUT_SCALE = 3.0
 _OUTPUT_SCALE = 0.1
 
 

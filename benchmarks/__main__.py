@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 
 SECTIONS = {
-    "gaps": ("gaps", "scores", "other_quantities"),
+    "gaps": ("gaps", "scores", "optical"),
     "plateaus": ("plateaus", "agreement", "injections", "false_plateaus", "value_of_reconstruction"),
     "distances": ("distances", "networks", "coverage", "plane_coverage"),
     "library": ("library_speed", "reconstruction", "papers_recipe", "plateau_fits", "distance_network", "sampling"),

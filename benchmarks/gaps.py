@@ -15,13 +15,13 @@ from grb_assets.curves.methods import METHODS, Options, reconstruct
 from grb_assets.errors import NoResultError
 from grb_assets.pipeline.workers import spread
 from grb_assets.sources.names import identity
-from grb_assets.sources.readers import ReadOptions, read_file
+from grb_assets.sources.readers import read_file
 
 Gap = tuple[Points, Points]
 """The shown points and the hidden ones."""
 
 
-def test_gaps() -> list[Gap]:
+def fixed_gaps() -> list[Gap]:
     """The 725 fixed stretches of the `test` bursts."""
     curves, gaps = real_data.curves(real_data.XRT), []
     for row in pd.read_csv(real_data.DATA / "gap_benchmark/gaps.csv").itertuples():
@@ -50,7 +50,7 @@ def _row(results: list[Floats | None]) -> str:
 
 def scores() -> Iterator[tuple[str, str]]:
     """Each method, and the default by the kind of gap."""
-    gaps = test_gaps()
+    gaps = fixed_gaps()
     results = {method: _scored(method, gaps) for method in METHODS if method != "paper"}
     for method, scored in results.items():
         yield method, _row(list(scored.values()))
@@ -62,22 +62,10 @@ def scores() -> Iterator[tuple[str, str]]:
             yield f"bilstm, the {label} half", _row([results["bilstm"][k] for k in np.flatnonzero(half)])
 
 
-def other_quantities() -> Iterator[tuple[str, str]]:
-    """Count rates of bursts that the network never saw, and optical curves, which it never saw at all."""
-    rng, train = np.random.default_rng(0), real_data.train_bursts()
-    for label, pattern, options, repeats in (
-        ("count rate", "headerless_count_rate/*", ReadOptions(quantity="count_rate"), 30),
-        ("optical", "optical_grblc/*_extcorr.txt", ReadOptions(), 6),
-    ):
-        curves = [
-            curve for path in sorted((real_data.DATA / "formats").glob(pattern)) for curve in read_file(path, options)
-        ]
-        usable = [
-            c
-            for c in curves
-            if len(c.detections()) >= 15 and (label == "optical" or identity(str(c.name)) not in train)
-        ]
-        every = [curve.detections() for curve in usable for _ in range(repeats)]
-        gaps = [(p[~hidden], p[hidden]) for p in every if (hidden := hide_stretch(p, rng)) is not None]
-        for method in ("bilstm", "gp", "linear"):
-            yield f"{label}, {len(usable)} curves, {method}", _row(list(_scored(method, gaps).values()))
+def optical() -> Iterator[tuple[str, str]]:
+    """grbLC's bands with 15 or more detections. The network never saw an optical curve."""
+    rng, paths = np.random.default_rng(0), sorted(real_data.DATA.glob("formats/optical_grblc/*_extcorr.txt"))
+    curves = [points for path in paths for curve in read_file(path) if len(points := curve.detections()) >= 15]
+    gaps = [(p[~hidden], p[hidden]) for p in curves * 6 if (hidden := hide_stretch(p, rng)) is not None]
+    for method in ("bilstm", "gp", "linear"):
+        yield f"{len(curves)} optical curves, {method}", _row(list(_scored(method, gaps).values()))

@@ -26,7 +26,7 @@ def networks() -> Iterator[tuple[str, str]]:
         yield f"{name}: chi-square; sigma of log D_L at z = 0.55, 1, 2, 5", f"{chi2:.1f}; {sigmas}"
 
 
-def coverage(catalogues: int = 100, members: int = 50) -> Iterator[tuple[str, str]]:
+def coverage(catalogues: int = 400, members: int = 50) -> Iterator[tuple[str, str]]:
     """Mock catalogues with Pantheon+'s redshifts and covariance."""
     supernovae, rng, z = pantheon.supernovae(), np.random.default_rng(0), np.linspace(0.5, 2.26, 30)
     network = distances.network("ensemble")

@@ -57,12 +57,11 @@ def _draw_names(count: int) -> list[str]:
 def _reconstructed(
     settings: MethodSettings, draws: int, weights: "Weights | None", curve: "LightCurve"
 ) -> dict[str, Any]:
-    from grb_assets.arrays import generator
     from grb_assets.curves import methods
     from grb_assets.pipeline import curve_rows
 
     filled = methods.reconstruct(curve.detections(), settings.method, settings.options(weights))
-    drawn: Any = filled.draws(draws, generator(settings.seed, "draws")) if draws else ()
+    drawn: Any = filled.draws(draws, curve.detections().generator(settings.seed, "draws")) if draws else ()
     return curve_rows.from_reconstruction(curve, settings.method, filled) | dict(
         zip(_draw_names(draws), drawn, strict=True)
     )

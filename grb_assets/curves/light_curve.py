@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from grb_assets.arrays import LN10, Floats, Ints, Mask, Strings
+from grb_assets.arrays import LN10, Floats, Ints, Mask, Strings, generator
 from grb_assets.errors import NoResultError
 
 Quantity = Literal["flux", "count_rate", "flux_density", "relative_flux"]
@@ -46,6 +46,10 @@ class Points:
         weight = np.bincount(group, self.log_err**-2)
         log_flux = np.bincount(group, self.log_flux * self.log_err**-2) / weight
         return type(self)(log_time, log_flux, weight**-0.5, self.width_s[first])
+
+    def generator(self, seed: int, purpose: str) -> np.random.Generator:
+        """A stream of this curve's own. With one stream for all, a sample's noise would never average out."""
+        return generator(seed, f"{purpose} {len(self)} {self.log_time[0]:.4f} {self.log_time[-1]:.4f}")
 
     def require(self, count: int, purpose: str) -> None:
         """Raise `NoResultError` unless there are detections at `count` or more distinct times."""

@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from grb_assets.arrays import generator
 from grb_assets.curves import methods
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.plateau.fit import fit_plateaus
@@ -157,7 +156,7 @@ class Burst:
             points, filled = self.curves[band].detections(), curve_rows.to_reconstruction(rows)
             for fit in (fit for fit in fit_rows.to_fits(fits[band]) if fit.solution):
                 keys = {"band": band, "method": request.method, "model": fit.model}
-                changes = error_fractions(points, fit, filled, generator(request.seed, "placebo"))
+                changes = error_fractions(points, fit, filled, points.generator(request.seed, "placebo"))
                 parts += [keys | vars(change) for change in changes]
         self._store(out, "uncertainty_tables", parts)
 

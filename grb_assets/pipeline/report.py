@@ -131,7 +131,7 @@ def _overviews(
     examples = site.Section("Examples by class", images=relative(sorted(folder.glob("classes/*.png"))), has_pdfs=True)
     site.write_page(folder / "methods.html", "Methods", [scores, examples])
 
-    caution = "Any added rows shrink a fit's quoted errors. Only a change beyond the placebo's is information."
+    caution = "Any added rows shrink a fit's quoted errors. The placebo shows by how much, with no information added."
     site.write_page(
         folder / "uncertainty.html", "Uncertainty tables", [site.Section(text=caution, tables=tables(_UNCERTAINTY))]
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grb_assets.arrays import Floats, Weights, generator
+from grb_assets.arrays import Floats, Weights
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.methods import Options, gp, linear
 from grb_assets.curves.plateau.fit import PlateauFit, fit_plateaus
@@ -56,7 +56,7 @@ class Fill:
         else:
             smooth = MODELS[self.model].log_flux(model["plateau"], log_time[inside])
         centre, spread = model["residuals"] * (1 + options.noise_level)
-        log_flux[inside] = smooth + generator(options.seed, "fill").normal(centre, spread, inside.sum())
+        log_flux[inside] = smooth + points.generator(options.seed, "fill").normal(centre, spread, inside.sum())
         band[inside] = spread
         return log_flux, band
 

@@ -37,13 +37,14 @@ def expand(paths: Iterable[Path]) -> list[Path]:
     found = []
     for path in paths:
         inside = (each for each in sorted(path.rglob("*")) if each.is_file()) if path.is_dir() else None
-        found += [path] if inside is None else [each for each in inside if not _is_hidden(each.relative_to(path))]
+        found += [path] if inside is None else [each for each in inside if not is_hidden(each.relative_to(path))]
     if not found:
         raise InputError("found no files")
     return list({os.path.realpath(path): path for path in found}.values())
 
 
-def _is_hidden(path: Path) -> bool:
+def is_hidden(path: Path) -> bool:
+    """Whether a path is a dot file or an office program's lock file, or lies under one."""
     return any(part.startswith((".", "~$")) for part in path.parts)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from grb_assets.errors import GrbError
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.archive import Archive
+from grb_assets.pipeline.files import is_hidden
 from grb_assets.sources.names import burst_name
 from grb_assets.sources.remote import UnreachableError
 
@@ -68,11 +69,10 @@ def inbox_state(lake: Lake) -> dict[str, str]:
     """Each candidate file's size and time of change. A file is complete once these have held for a whole tick."""
     inbox, state = lake.root / "inbox", {}
     for path in sorted(inbox.rglob("*")):
-        parts = path.relative_to(inbox).parts
-        if any(part.startswith((".", "~$")) for part in parts) or path.name.endswith((*_UNFINISHED, REJECTION_SUFFIX)):
+        if is_hidden(relative := path.relative_to(inbox)) or path.name.endswith((*_UNFINISHED, REJECTION_SUFFIX)):
             continue
         if path.is_file() and (status := path.stat()).st_size:
-            state["/".join(parts)] = f"{status.st_size}@{status.st_mtime_ns}"
+            state[relative.as_posix()] = f"{status.st_size}@{status.st_mtime_ns}"
     return state
 
 

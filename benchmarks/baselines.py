@@ -14,7 +14,7 @@ from benchmarks import real_data
 from grb_assets.cosmology.distances import Distances
 from grb_assets.cosmology.sample import LOG_4PI, PlateauSample
 from grb_assets.curves.light_curve import LightCurve
-from grb_assets.sources import pantheon
+from grb_assets.sources.anchors import pantheon
 
 ORDINARY_BURSTS = ("GRB050318", "GRB050824", "GRB060109")
 _LAFF = """

@@ -22,7 +22,7 @@ from grb_assets.curves import methods, uncertainty
 from grb_assets.curves.plateau.fit import fit_plateaus
 from grb_assets.curves.plateau.window import Window
 from grb_assets.errors import NoResultError
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline import stored
 from grb_assets.pipeline.archive import Archive
@@ -152,7 +152,7 @@ def shares() -> Iterator[tuple[str, str]]:
         bare = used(
             lambda: (
                 list(Run(archive, BurstSettings()).process(list(archive.catalogue()))),
-                catalogue.refresh(archive.lake),
+                database.refresh(archive.lake),
             )
         )
         curves, filled = stored.curves(archive.lake), []

@@ -8,8 +8,8 @@ import numpy as np
 from grb_assets.cosmology import distances
 from grb_assets.cosmology.analyses import Analysis, posterior
 from grb_assets.cosmology.background import log_distance_cm
-from grb_assets.cosmology.sampling import sample
-from grb_assets.sources import pantheon
+from grb_assets.inference.sampler import run_chain
+from grb_assets.sources.anchors import pantheon
 from grb_assets_tests.helpers import mock_sample
 
 MOCKS = {"LCDM, Omega_m = 0.3": (0.3, -1.0), "wCDM, Omega_m = 0.2, w = -0.7": (0.2, -0.7)}
@@ -46,7 +46,7 @@ def plane_coverage(samples: int = 300) -> Iterator[tuple[str, str]]:
     rng, truth, covered = np.random.default_rng(1), {"a": -0.9, "b": 0.55, "sigma_int": 0.3}, []
     for _ in range(samples):
         bursts = mock_sample(50, rng, **truth)
-        chain = sample(posterior(Analysis(), bursts, distances.Distances.lcdm(bursts.z)), rng)
+        chain = run_chain(posterior(Analysis(), bursts, distances.Distances.lcdm(bursts.z)), rng)
         covered.append([0.1587 < np.mean(chain[name] < value) < 0.8413 for name, value in truth.items()])
     yield (
         f"68% cover of a, b, sigma_int, {samples} mock samples",

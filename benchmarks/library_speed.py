@@ -13,9 +13,10 @@ import grb_assets
 from benchmarks import baselines, real_data
 from grb_assets.cosmology import distances
 from grb_assets.cosmology.analyses import Analysis, posterior
-from grb_assets.cosmology.sampling import sample
 from grb_assets.curves.methods import Options, reconstruct
-from grb_assets.sources import pantheon, platinum
+from grb_assets.inference.sampler import run_chain
+from grb_assets.sources import platinum
+from grb_assets.sources.anchors import pantheon
 from grb_assets.sources.simulator import FLUX_PER_COUNT
 
 
@@ -95,7 +96,7 @@ def sampling() -> Iterator[tuple[str, str]]:
     curves = network.realisations(network.train(pantheon.supernovae(), 200, rng, "cpu"), bursts.z)
     found = distances.Distances.from_realisations(bursts.z, curves, (0, 9))
     start = time.perf_counter()
-    chain = sample(posterior(replace(Analysis(), in_range_only=False), bursts, found), rng)
+    chain = run_chain(posterior(replace(Analysis(), in_range_only=False), bursts, found), rng)
     ours = chain.effective_samples.min() / (time.perf_counter() - start)
     for label, nuisance in (("scalar emcee", False), ("scalar emcee on 250 nuisance parameters", True)):
         theirs = baselines.scalar_emcee(bursts, found, np.unique(chain.draws.reshape(-1, 4), axis=0), nuisance=nuisance)

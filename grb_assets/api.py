@@ -136,9 +136,9 @@ def calibrate(
 
 def open_lake(path: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
     """A DuckDB connection to the lake's tables as they are now. It blocks no run; open it again to see later ones."""
-    from grb_assets.lake import catalogue
+    from grb_assets.lake import database
 
-    return catalogue.connect(Lake.open(path or _default_lake()))
+    return database.connect(Lake.open(path or _default_lake()))
 
 
 def _default_lake() -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from grb_assets.cosmology.background import log_distance_cm
 from grb_assets.cosmology.sample import LOG_4PI, PlateauSample
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.bursts import Run
 from grb_assets.pipeline.settings import BurstSettings
@@ -67,7 +67,7 @@ def process(archive, names, **settings):
 
 
 def sql(lake, query):
-    with catalogue.connect(lake if isinstance(lake, Lake) else Lake.open(lake)) as connection:
+    with database.connect(lake if isinstance(lake, Lake) else Lake.open(lake)) as connection:
         return connection.execute(query).fetchall()
 
 

@@ -67,7 +67,7 @@ def process(archive: "Archive", names: Sequence[str], settings: BurstSettings, *
     """Run those of `names` that are stale, and what depends on them. Print the outcome, and give the failures."""
     from grb_assets.cli.calibrate import refresh_dependents
     from grb_assets.defs.runs import orphans
-    from grb_assets.lake import catalogue
+    from grb_assets.lake import database
     from grb_assets.pipeline.burst_steps import UPSTREAM
     from grb_assets.pipeline.bursts import Run
 
@@ -82,7 +82,7 @@ def process(archive: "Archive", names: Sequence[str], settings: BurstSettings, *
         assets = [*["swift_catalogue"] * with_catalogue, "population_bilstm", *UPSTREAM]
         with display.progress("Processing", stale) as advance, suppress(BurstsFailedError):
             materialize(archive, "process_bursts", assets, config, advance)
-    catalogue.refresh(archive.lake)
+    database.refresh(archive.lake)
 
     records = [archive.lake.record(f"bursts/{name}") for name in names]
     failures = [f"{record.name}: {record.reason}" for record in records if record.status == "failed"]

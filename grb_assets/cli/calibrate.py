@@ -24,7 +24,7 @@ _COSMOLOGY = """
 
 def calibrate(*, lake: LakePath = DEFAULT_LAKE, mirror: Mirror = None, settings: CalibrationSettings) -> None:
     """Reconstruct distances, and fit the Dainotti relation and cosmology to a sample."""
-    from grb_assets.lake import catalogue
+    from grb_assets.lake import database
     from grb_assets.lake.store import Lake
     from grb_assets.pipeline.archive import Archive
     from grb_assets.pipeline.calibration import Calibration
@@ -35,7 +35,7 @@ def calibrate(*, lake: LakePath = DEFAULT_LAKE, mirror: Mirror = None, settings:
 
     shown = ["a", "b", "c0", *["k"] * settings.evolution, "sigma_int"]
     columns = (f"any_value(format('{{:.3f}} ± {{:.3f}}', median, sd)) FILTER (parameter = '{p}') AS {p}" for p in shown)
-    with catalogue.connect(archive.lake) as connection:
+    with database.connect(archive.lake) as connection:
         display.table(connection.sql(_SUMMARY.format(", ".join(columns)), params=[study.name]))
         display.table(connection.sql(_COSMOLOGY, params=[study.name]))
     if left_out := study.chosen.exclusions:

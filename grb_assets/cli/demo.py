@@ -22,7 +22,7 @@ def demo(
     from grb_assets.cli.calibrate import launch
     from grb_assets.cli.publish import report
     from grb_assets.defs.launch import materialize
-    from grb_assets.lake import catalogue
+    from grb_assets.lake import database
     from grb_assets.lake.store import Lake
     from grb_assets.pipeline.archive import Archive
     from grb_assets.pipeline.calibration import Calibration
@@ -37,7 +37,7 @@ def demo(
     problems += launch(Calibration(archive, CalibrationSettings(sample="lake", seed=settings.seed)))
     materialize(archive, "score_methods", ["gap_benchmark", "burst_status"], {"gap_benchmark": {"max_gaps": 150}})
 
-    with catalogue.connect(archive.lake) as connection:
+    with database.connect(archive.lake) as connection:
         print("\nGaps hidden from the simulated bursts, by method:")
         columns = "method, round(columns('median_excess|crps|cover'), 4)"
         display.table(connection.sql(f"SELECT {columns} FROM gap_benchmark ORDER BY crps"))

@@ -17,7 +17,7 @@ def retrain(
 ) -> None:
     """Train the population BiLSTM anew on the lake's bursts. The next run redoes their reconstructions."""
     from grb_assets.defs.launch import materialize
-    from grb_assets.lake import catalogue
+    from grb_assets.lake import database
     from grb_assets.lake.store import Lake
     from grb_assets.pipeline.archive import Archive
 
@@ -25,14 +25,14 @@ def retrain(
     config = {"population_bilstm": settings.model_dump() | {"action": "restore" if restore else "retrain"}}
     with display.progress("Training", ["population_bilstm"]) as advance:
         materialize(archive, "retrain_population", ["population_bilstm"], config, advance)
-    with catalogue.connect(archive.lake) as connection:
+    with database.connect(archive.lake) as connection:
         display.table(connection.sql("SELECT origin, len(trained_on) AS bursts, weights_path FROM population_bilstm"))
 
 
 def gap_benchmark(*, lake: LakePath = DEFAULT_LAKE, settings: BenchmarkSettings) -> None:
     """Score the methods on stretches hidden from the lake's bursts, less those that the network was trained on."""
     from grb_assets.defs.launch import materialize
-    from grb_assets.lake import catalogue
+    from grb_assets.lake import database
     from grb_assets.lake.store import Lake
     from grb_assets.pipeline.archive import Archive
     from grb_assets.pipeline.benchmark import OWNER
@@ -40,7 +40,7 @@ def gap_benchmark(*, lake: LakePath = DEFAULT_LAKE, settings: BenchmarkSettings)
     archive = Archive(Lake.open(lake))
     with display.progress("Scoring", ["gap_benchmark"]) as advance:
         materialize(archive, "score_methods", ["gap_benchmark"], {"gap_benchmark": settings.model_dump()}, advance)
-    with catalogue.connect(archive.lake) as connection:
+    with database.connect(archive.lake) as connection:
         scores = "round(columns('median_excess|mse|crps|cover'), 4)"
         display.table(connection.sql(f"SELECT method, n_bursts, n_gaps, {scores} FROM gap_benchmark ORDER BY crps"))
         seen = [

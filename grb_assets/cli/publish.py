@@ -27,7 +27,7 @@ def export(
 ) -> None:
     """Write a table with its units, chains for GetDist (.txt) or ArviZ (.nc), a filled curve, or the references."""
     from grb_assets.files import write_atomically
-    from grb_assets.lake import catalogue, citations, products
+    from grb_assets.lake import citations, database, products
     from grb_assets.lake import export as tables
     from grb_assets.lake.store import Lake
     from grb_assets.sources import names
@@ -37,7 +37,7 @@ def export(
         raise InputError(f"expected --out to end in one of .{' .'.join(suffixes)}, or a --format")
     if (kind in ("getdist", "arviz")) != (what == "chains") or (kind == "bibtex") != (what == "citations"):
         raise InputError("`chains` go to .txt (GetDist) or .nc (ArviZ), `citations` to .bib, and nothing else does")
-    with catalogue.querying(store) as connection:
+    with database.querying(store) as connection:
         if kind == "getdist":
             contents = products.getdist_files(products.chain(connection, sample, analysis))
             files = {out.with_suffix(suffix): data for suffix, data in contents.items()}
@@ -65,7 +65,7 @@ def plot(
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Draw figures as PNG and PDF, by default in LAKE/figures."""
-    from grb_assets.lake import catalogue
+    from grb_assets.lake import database
     from grb_assets.lake.store import Lake
     from grb_assets.pipeline import figures
     from grb_assets.plots import light_curves
@@ -75,7 +75,7 @@ def plot(
     folder, paths = out or store.root / "figures", []
     found, unknown = resolve([name for name in names if name not in ("classes", "calibration", "GRB")], store.names())
     problems = list(map(str, unknown))
-    with catalogue.connect(store) as connection:
+    with database.connect(store) as connection:
         scenes = figures.scenes(connection, found)
         problems += [
             f"{name} has no curve: {store.record(f'bursts/{name}').reason}" for name in found if name not in scenes

@@ -18,10 +18,10 @@ def sql(
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Query the lake's tables."""
-    from grb_assets.lake import catalogue, spreadsheet
+    from grb_assets.lake import database, spreadsheet
     from grb_assets.lake.store import Lake
 
-    with catalogue.querying(Lake.open(lake)) as connection:
+    with database.querying(Lake.open(lake)) as connection:
         if csv:
             result = connection.execute(query)
             rows = chain.from_iterable(iter(lambda: result.fetchmany(10_000), []))

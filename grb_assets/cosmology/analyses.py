@@ -10,8 +10,9 @@ from grb_assets.arrays import Floats
 from grb_assets.cosmology import plane
 from grb_assets.cosmology.distances import Distances
 from grb_assets.cosmology.sample import PlateauSample
-from grb_assets.cosmology.sampling import Chain, Posterior
 from grb_assets.errors import NoResultError
+from grb_assets.inference.chain import Chain
+from grb_assets.inference.posterior import Posterior
 
 MIN_BURSTS = 8
 LIKELIHOODS: dict[str, type[plane.LuminosityLikelihood] | type[plane.DistanceLikelihood]] = {

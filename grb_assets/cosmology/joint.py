@@ -9,8 +9,8 @@ from grb_assets.cosmology import plane
 from grb_assets.cosmology.analyses import Analysis
 from grb_assets.cosmology.background import log_distance_cm
 from grb_assets.cosmology.sample import PlateauSample
-from grb_assets.cosmology.sampling import Posterior
 from grb_assets.cosmology.supernovae import KnotFit
+from grb_assets.inference.posterior import Posterior
 
 MODELS = {"lcdm": ("omega_m",), "wcdm": ("omega_m", "w")}
 KNOTS = 16

@@ -15,8 +15,8 @@ from grb_assets.files import digest, sha256
 from grb_assets.pipeline import archive as archives
 from grb_assets.pipeline import imports, selection, watch
 from grb_assets.pipeline.calibration import Calibration
-from grb_assets.sources import swift
 from grb_assets.sources.readers import ReadOptions
+from grb_assets.sources.swift import curves
 
 RUNS_A_TICK = 20
 _UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")]
@@ -38,7 +38,7 @@ def new_bursts(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.Se
     if archive.lake.settings["product"] == "simulated":
         return dg.SensorResult(skip_reason="This lake holds the simulated sample.")
     try:
-        listed = list(swift.parse_list(swift.fetch_list(archive.remote)))
+        listed = list(curves.parse_list(curves.fetch_list(archive.remote)))
     except GrbError as error:
         return dg.SensorResult(skip_reason=str(error))
     seen = set(json.loads(context.cursor)) if context.cursor else set(listed)

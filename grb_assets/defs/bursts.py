@@ -10,7 +10,7 @@ from pydantic import Field
 
 from grb_assets.defs import metadata
 from grb_assets.defs.resources import LakeResource
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline import population, selection
 from grb_assets.pipeline.burst_steps import CODE_VERSIONS, RAW, UPSTREAM
@@ -62,7 +62,7 @@ def bursts(context: dg.AssetExecutionContext, config: BurstConfig, lake: LakeRes
     assets = frozenset(key.to_user_string() for key in context.selected_asset_keys)
     run = Run(archive, BurstSettings.checked(**config.only(*BurstSettings.model_fields)), config.keep_settings, assets)
     shared = _shared_versions(context.instance)
-    with catalogue.publishing(archive.lake):
+    with database.publishing(archive.lake):
         for result in run.process(list(keys_of)):
             for key in keys_of[result.record.name]:
                 yield from _events(context, archive.lake, result, key, assets, shared)

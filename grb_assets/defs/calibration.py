@@ -6,7 +6,7 @@ import dagster as dg
 
 from grb_assets.defs import metadata
 from grb_assets.defs.resources import LakeResource
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.pipeline import checks, figures
 from grb_assets.pipeline.calibration import CODE_VERSIONS, UPSTREAM, Calibration
 from grb_assets.pipeline.settings import CalibrationSettings
@@ -52,7 +52,7 @@ def calibration(
     """Calibrate one sample, redoing only what has changed."""
     archive = lake.archive()
     study = Calibration(archive, CalibrationSettings.checked(**config.only(*CalibrationSettings.model_fields)))
-    with catalogue.publishing(archive.lake):
+    with database.publishing(archive.lake):
         for asset in (asset for asset in UPSTREAM if dg.AssetKey(asset) in context.selected_asset_keys):
             try:
                 record, entries = study.make(asset)

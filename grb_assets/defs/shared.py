@@ -8,7 +8,7 @@ from pydantic import Field
 from grb_assets.defs import metadata
 from grb_assets.defs.bursts import PARTITIONS
 from grb_assets.defs.resources import LakeResource
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.pipeline import archive, benchmark, population, selection
 from grb_assets.pipeline.burst_steps import UPSTREAM
 from grb_assets.pipeline.settings import BenchmarkSettings, TrainingSettings
@@ -42,7 +42,7 @@ def swift_catalogue(
         context.instance.add_dynamic_partitions(
             str(PARTITIONS.name), selection.lake_names(source.lake, list(source.catalogue()))
         )
-        catalogue.refresh(source.lake)
+        database.refresh(source.lake)
     return metadata.result(source.lake, record, "swift_catalogue")
 
 
@@ -62,17 +62,17 @@ def population_bilstm(config: PopulationConfig, lake: LakeResource) -> dg.Materi
 def gap_benchmark(config: BenchmarkConfig, lake: LakeResource) -> dg.MaterializeResult:
     store = lake.archive().lake
     record = benchmark.make(store, BenchmarkSettings.checked(**config.only(*BenchmarkSettings.model_fields)))
-    catalogue.refresh(store)
+    database.refresh(store)
     return metadata.result(store, record, "gap_benchmark")
 
 
 @dg.asset(deps=list(UPSTREAM), group_name="lake", **metadata.described("burst_status"))
 def burst_status(lake: LakeResource) -> dg.MaterializeResult:
     store = lake.archive().lake
-    with catalogue.connect(store) as connection:
+    with database.connect(store) as connection:
         counts = dict(connection.execute("SELECT status, count(*) FROM burst_status GROUP BY ALL").fetchall())
     shown: dict[str, Any] = {
         "dagster/row_count": sum(counts.values()),
-        "database": dg.MetadataValue.path(catalogue.refresh(store)),
+        "database": dg.MetadataValue.path(database.refresh(store)),
     }
     return dg.MaterializeResult(metadata={**shown, **counts})

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from grb_assets.lake.catalogue import Connection
+from grb_assets.lake.database import Connection
 
 SWIFT = "This work made use of data supplied by the UK Swift Science Data Centre at the University of Leicester."
 """The wording that the centre asks for."""

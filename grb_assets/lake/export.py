@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grb_assets.lake.catalogue import Connection
+from grb_assets.lake.database import Connection
 from grb_assets.lake.spreadsheet import write_csv
 from grb_assets.lake.tables import TABLES
 

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from grb_assets.errors import InputError
-from grb_assets.lake.catalogue import Connection
+from grb_assets.lake.database import Connection
 
 _LATEX = {"a": "a", "b": "b", "c0": "C_0", "k": "k", "sigma_int": r"\sigma_{\rm int}", "omega_m": r"\Omega_m", "w": "w"}
 _CHAINS = """

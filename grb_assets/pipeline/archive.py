@@ -10,9 +10,10 @@ from grb_assets.files import sha256
 from grb_assets.lake.manifest import Record, Source
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.steps import Output, Step, ensure
-from grb_assets.sources import catalogue, simulator, swift
+from grb_assets.sources import simulator
 from grb_assets.sources.names import identity
 from grb_assets.sources.remote import Remote
+from grb_assets.sources.swift import catalogue, curves
 
 CATALOGUE = "shared/swift_catalogue"
 CATALOGUE_VERSION = "1"
@@ -51,7 +52,7 @@ class Archive:
         asked = self.remote.folder / "tables-asked"
         if not self.mirror and asked.exists() and time.time() - asked.stat().st_mtime < _TABLES_LAST_S:
             kept = {name: self.remote.last_good(location) for name, location in catalogue.LOCATIONS.items()}
-            return {"list": swift.fetch_list(self.remote)} | {name: data for name, data in kept.items() if data}, []
+            return {"list": curves.fetch_list(self.remote)} | {name: data for name, data in kept.items() if data}, []
         found = catalogue.fetch(self.remote)
         if not self.mirror:
             asked.touch()
@@ -74,7 +75,7 @@ class Archive:
         if product == "simulated":
             data, location = simulator.flux_qdp(int(name.removeprefix("SIMULATED"))), "simulated"
         else:
-            data, location = swift.fetch_curve(self.remote, row["grb"], row["target_ids"], product)
+            data, location = curves.fetch_curve(self.remote, row["grb"], row["target_ids"], product)
         return Source(self.remote.keep(data), product, location, {"quantity": "flux"})
 
 

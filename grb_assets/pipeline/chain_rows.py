@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grb_assets.cosmology.sampling import Chain
+from grb_assets.inference.chain import Chain
 
 
 def draws(chain: Chain) -> dict[str, Any]:

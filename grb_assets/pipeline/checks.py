@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.lake.store import Lake
 
 
@@ -18,7 +18,7 @@ class Check:
 
     def findings(self, lake: Lake, sample: str | None = None) -> list[str]:
         """What is wrong. Checks of a calibration take the sample's name."""
-        with catalogue.connect(lake) as connection:
+        with database.connect(lake) as connection:
             return [line for (line,) in connection.execute(self.query, [sample] if sample else []).fetchall()]
 
 

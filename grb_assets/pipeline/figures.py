@@ -12,7 +12,7 @@ from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.plateau.fit import PlateauFit
 from grb_assets.curves.reconstruction import Reconstruction
 from grb_assets.files import digest, write_atomically
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.lake.store import Lake
 from grb_assets.lake.views import PAPER_BURSTS
 from grb_assets.pipeline import curve_rows, fit_rows, stored
@@ -39,7 +39,7 @@ class Scene:
     fits: list[PlateauFit]
 
 
-def scenes(connection: catalogue.Connection, names: list[str]) -> dict[str, list[Scene]]:
+def scenes(connection: database.Connection, names: list[str]) -> dict[str, list[Scene]]:
     """Each burst's bands, the fullest first."""
 
     def by_band(table: str, order: str) -> dict[tuple[str, ...], curve_rows.Columns]:
@@ -75,7 +75,7 @@ def save(figure: "Figure", stem: Path) -> list[Path]:
     return paths
 
 
-def by_class(connection: catalogue.Connection, method: str | None) -> Iterator[tuple[str, "Figure"]]:
+def by_class(connection: database.Connection, method: str | None) -> Iterator[tuple[str, "Figure"]]:
     """Figs. 1 to 4 of Sourav et al. (2023): four bursts of each class, the paper's own first."""
     from grb_assets.plots.light_curves import panels
 
@@ -132,7 +132,7 @@ def _calibration(lake: Lake, name: str) -> Iterator[tuple[str, "Figure"]]:
     from grb_assets.pipeline import sample_steps, supernova_steps
     from grb_assets.plots import calibration as plots
 
-    with catalogue.connect(lake) as connection:
+    with database.connect(lake) as connection:
         record = lake.record(f"shared/sample-{name}")
         summary = stored.rows(connection, "FROM posterior_summary WHERE sample = $1", name)
         default = [row for row in summary if row["analysis"] == "default"]

@@ -10,7 +10,7 @@ from grb_assets.curves.light_curve import Points
 from grb_assets.curves.population import shipped
 from grb_assets.errors import InputError
 from grb_assets.files import digest, sha256
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.lake.manifest import Record
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline import stored
@@ -29,7 +29,7 @@ def make(lake: Lake, action: str, settings: TrainingSettings) -> Record:
         raise InputError(f"expected the action keep, retrain or restore, got {action!r}")
     record = retrain(lake, settings) if action == "retrain" else install(lake, discard_retrained=action == "restore")
     if action != "keep":
-        catalogue.refresh(lake)
+        database.refresh(lake)
     return record
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from grb_assets.errors import InputError
 from grb_assets.files import digest, sha256, write_atomically
-from grb_assets.lake import catalogue, citations
+from grb_assets.lake import citations, database
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline import benchmark, figures, stored
 from grb_assets.pipeline.workers import spread
@@ -59,7 +59,7 @@ def write(lake: Lake, folder: Path, progress: Callable[[str], None] = lambda _: 
         write_atomically(stamps, b"{}")
     with lake.lock("report"):
         versions = {owner: digest(figures.VERSION, sha256(data)) for owner, data in lake.manifests().items()}
-        with catalogue.connect(lake) as connection:
+        with database.connect(lake) as connection:
             bursts, drawn = stored.rows(connection, _BURSTS), json.loads(stamps.read_bytes())
             current = {row["grb"]: versions.get(f"bursts/{row['grb']}") for row in bursts}
             for gone in drawn.keys() - current.keys():
@@ -82,7 +82,7 @@ def write(lake: Lake, folder: Path, progress: Callable[[str], None] = lambda _: 
 Page = tuple[str, str, list[figures.Scene], dict[str, list[dict[str, Any]]]]
 
 
-def _pages(connection: catalogue.Connection, names: list[str]) -> list[Page]:
+def _pages(connection: database.Connection, names: list[str]) -> list[Page]:
     tables: dict[str, dict[str, list[dict[str, Any]]]] = {name: defaultdict(list) for name in names}
     for title, query in _OF_BURST.items():
         for row in stored.rows(connection, f"FROM ({query}) WHERE grb IN (SELECT unnest($1::VARCHAR[]))", names):
@@ -105,7 +105,7 @@ def _burst_page(folder: Path, page: Page) -> str:
 
 
 def _overviews(
-    lake: Lake, connection: catalogue.Connection, folder: Path, bursts: list[dict[str, Any]], *, is_changed: bool
+    lake: Lake, connection: database.Connection, folder: Path, bursts: list[dict[str, Any]], *, is_changed: bool
 ) -> None:
     def tables(queries: dict[str, str], *parameters: str) -> dict[str, list[dict[str, Any]]]:
         return {title: stored.rows(connection, query, *parameters) for title, query in queries.items()}

@@ -10,9 +10,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from grb_assets.arrays import generator
-from grb_assets.cosmology import analyses, hubble, joint, sampling
+from grb_assets.cosmology import analyses, hubble, joint
 from grb_assets.cosmology.distances import Distances, NetworkName
 from grb_assets.cosmology.sample import PlateauSample
+from grb_assets.inference.chain import Chain
+from grb_assets.inference.posterior import Posterior
+from grb_assets.inference.sampler import run_chain
 from grb_assets.lake.manifest import Entry, Record
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline import chain_rows, samples, supernova_steps
@@ -136,13 +139,13 @@ def _chain(
     settings: CalibrationSettings,
     sample: PlateauSample,
     distances: Distances,
-    centres: dict[int, sampling.Chain],
+    centres: dict[int, Chain],
     analysis: analyses.Analysis,
-) -> tuple[analyses.Analysis, sampling.Chain]:
+) -> tuple[analyses.Analysis, Chain]:
     posterior = analyses.posterior(analysis, sample, distances, centres.get(analysis.dimensions))
     return analysis, _sampled(settings, posterior, analysis.name)
 
 
-def _sampled(settings: CalibrationSettings, posterior: sampling.Posterior, name: str) -> sampling.Chain:
+def _sampled(settings: CalibrationSettings, posterior: Posterior, name: str) -> Chain:
     with threadpool_limits(1):
-        return sampling.sample(posterior, generator(settings.seed, name), settings.max_steps)
+        return run_chain(posterior, generator(settings.seed, name), settings.max_steps)

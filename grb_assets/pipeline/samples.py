@@ -12,7 +12,7 @@ from grb_assets.cosmology.spectra import Spectrum
 from grb_assets.curves.light_curve import CGS_FLUX
 from grb_assets.errors import InputError
 from grb_assets.files import digest
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.pipeline import files, stored
 from grb_assets.pipeline.archive import Archive
 from grb_assets.pipeline.settings import CalibrationSettings
@@ -71,7 +71,7 @@ def choose(archive: Archive, settings: CalibrationSettings) -> Chosen:
 
 
 def _from_lake(archive: Archive, platinum_cuts: bool) -> Chosen:
-    with catalogue.connect(archive.lake) as connection:
+    with database.connect(archive.lake) as connection:
         bursts = stored.rows(
             connection,
             """SELECT s.grb, s.status AS burst_status, s.reason AS burst_reason, f.* EXCLUDE (grb)

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from grb_assets.curves.light_curve import LightCurve
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline import curve_rows
 
 
-def query(connection: catalogue.Connection, sql: str, *parameters: Any) -> curve_rows.Columns:
+def query(connection: database.Connection, sql: str, *parameters: Any) -> curve_rows.Columns:
     """A query's columns. NULL is NaN among numbers and None elsewhere."""
     table: Any = connection.sql(sql, params=parameters).to_arrow_table()
     return {name: table[name].to_numpy() for name in table.column_names}
 
 
-def rows(connection: catalogue.Connection, sql: str, *parameters: Any) -> list[dict[str, Any]]:
+def rows(connection: database.Connection, sql: str, *parameters: Any) -> list[dict[str, Any]]:
     """A query's rows."""
     table: Any = connection.sql(sql, params=parameters).to_arrow_table()
     return table.to_pylist()
@@ -36,6 +36,6 @@ def groups(columns: curve_rows.Columns, keys: Sequence[str]) -> dict[tuple[Any, 
 
 def curves(lake: Lake) -> list[LightCurve]:
     """Every raw curve."""
-    with catalogue.connect(lake) as connection:
+    with database.connect(lake) as connection:
         columns = query(connection, "FROM raw_light_curves ORDER BY grb, band, time_s, flux")
     return [curve_rows.to_curve(each) for each in groups(columns, ("grb", "band")).values()]

@@ -12,7 +12,7 @@ from grb_assets.lake.manifest import Record
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.settings import CalibrationSettings
 from grb_assets.pipeline.steps import Output, Step, stored_weights
-from grb_assets.sources import pantheon
+from grb_assets.sources.anchors import pantheon
 
 OWNER = "shared/supernovae"
 CODE_VERSIONS = {"pantheon_plus": "1", "distance_network": "1"}

@@ -9,7 +9,8 @@ from scipy.stats import multivariate_normal, norm
 from grb_assets.cosmology import analyses, hubble, plane
 from grb_assets.cosmology.analyses import Analysis, posterior
 from grb_assets.cosmology.distances import Distances
-from grb_assets.cosmology.sampling import Posterior, sample
+from grb_assets.inference.posterior import Posterior
+from grb_assets.inference.sampler import run_chain
 from grb_assets.sources import platinum
 from grb_assets_tests.helpers import mock_sample
 
@@ -66,18 +67,18 @@ def test_exact_marginalisation_equals_sampling_the_nuisance_parameters(likelihoo
 def test_the_sampler_draws_a_known_distribution():
     known = multivariate_normal([1, -2], [[1, 2.9], [2.9, 9]])
     target = Posterior(("x", "y"), known.logpdf, np.array([-50, -50]), np.array([50, 50]), np.zeros(2), np.eye(2))
-    chain, again = (sample(target, np.random.default_rng(0)) for _ in range(2))
+    chain, again = (run_chain(target, np.random.default_rng(0)) for _ in range(2))
     assert chain.converged and np.array_equal(chain.draws, again.draws) and not chain.is_at_bound("x")
     np.testing.assert_allclose(np.cov(chain["x"], chain["y"]), known.cov, rtol=0.05)
-    assert not sample(target, np.random.default_rng(0), max_steps=20).converged
-    assert sample(replace(target, lower=np.array([1, -50])), np.random.default_rng(0)).is_at_bound("x")
+    assert not run_chain(target, np.random.default_rng(0), max_steps=20).converged
+    assert run_chain(replace(target, lower=np.array([1, -50])), np.random.default_rng(0)).is_at_bound("x")
 
 
 def test_mock_bursts_are_covered_and_so_are_their_distances():
     rng, planes, moduli = np.random.default_rng(0), [], []
     for _ in range(60):
         bursts, others = mock_sample(50, rng), mock_sample(20, rng)
-        chain = sample(posterior(Analysis(), bursts, Distances.lcdm(bursts.z)), rng)
+        chain = run_chain(posterior(Analysis(), bursts, Distances.lcdm(bursts.z)), rng)
         planes.append([0.16 < np.mean(chain[name] < value) < 0.84 for name, value in TRUTH.items()])
         found = hubble.distances(others, chain.names, chain.draws[::10].reshape(-1, 4), rng)
         miss = Distances.lcdm(others.z).log_dl_cm - found.log_dl_cm
@@ -89,7 +90,7 @@ def test_mock_bursts_are_covered_and_so_are_their_distances():
 def test_evolution_is_recovered():
     rng = np.random.default_rng(0)
     bursts = mock_sample(300, rng, k=1.5)
-    k = sample(posterior(analyses.EVOLUTION, bursts, Distances.lcdm(bursts.z)), rng)["k"]
+    k = run_chain(posterior(analyses.EVOLUTION, bursts, Distances.lcdm(bursts.z)), rng)["k"]
     assert abs(k.mean() - 1.5) < 3 * k.std() < 0.5
 
 
@@ -97,9 +98,9 @@ def test_the_grids_priors_sit_on_the_planes_fit():
     rng, grid = np.random.default_rng(0), {analysis.name: analysis for analysis in analyses.grid()}
     bursts = mock_sample(50, rng)
     found = Distances.lcdm(bursts.z)
-    centre = sample(posterior(Analysis(), bursts, found), rng)
+    centre = run_chain(posterior(Analysis(), bursts, found), rng)
     flat, gaussian = (
-        sample(posterior(grid[f"grid_3d_luminosity_nuisance_{p}1"], bursts, found, centre), rng)
+        run_chain(posterior(grid[f"grid_3d_luminosity_nuisance_{p}1"], bursts, found, centre), rng)
         for p in ("flat", "gaussian")
     )
     assert len(grid) == 88
@@ -123,7 +124,7 @@ REFERENCE = [
 def test_platinum_posteriors_from_an_independent_code(data, analysis, expected):
     bursts = platinum.parse((data / "mirror" / platinum.LOCATION).read_bytes())
     target = posterior(analysis, bursts, replace(Distances.lcdm(bursts.z), is_extrapolated=bursts.z > 2.26))
-    chain = sample(target, np.random.default_rng(0))
+    chain = run_chain(target, np.random.default_rng(0))
     for name, (mean, sd) in expected.items():
         assert (chain[name].mean(), chain[name].std()) == pytest.approx((mean, sd), abs=sd / 4)
     if analysis.name == "paper":

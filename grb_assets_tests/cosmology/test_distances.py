@@ -10,8 +10,8 @@ from grb_assets.cosmology import joint
 from grb_assets.cosmology.background import log_distance_cm
 from grb_assets.cosmology.distances import Distances, network
 from grb_assets.cosmology.networks import paper
-from grb_assets.cosmology.sampling import sample
-from grb_assets.sources import pantheon
+from grb_assets.inference.sampler import run_chain
+from grb_assets.sources.anchors import pantheon
 from grb_assets_tests.helpers import mock_sample
 
 
@@ -63,13 +63,13 @@ def test_the_split_keeps_each_supernova_on_one_side(supernovae):
 def test_pantheon_gives_its_omega_m_whatever_m_b():
     for m_b in (-19.35, -19.0):
         knots = pantheon.supernovae(m_b).on_knots(joint.KNOTS)
-        omega_m = sample(joint.posterior("lcdm", None, knots), np.random.default_rng(0))["omega_m"]
+        omega_m = run_chain(joint.posterior("lcdm", None, knots), np.random.default_rng(0))["omega_m"]
         assert (omega_m.mean(), omega_m.std()) == pytest.approx((0.332, 0.018), abs=0.0015)
 
 
 def test_many_tight_bursts_give_their_cosmology():
     rng = np.random.default_rng(0)
-    omega_m = sample(joint.posterior("lcdm", mock_sample(400, rng, b=0.1, c0=45.8, sigma_int=0.02), None), rng)[
+    omega_m = run_chain(joint.posterior("lcdm", mock_sample(400, rng, b=0.1, c0=45.8, sigma_int=0.02), None), rng)[
         "omega_m"
     ]
     assert abs(omega_m.mean() - 0.3) < 3 * omega_m.std() < 0.2

@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from grb_assets.lake import catalogue
+from grb_assets.lake import database
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.archive import Archive
 from grb_assets_tests.helpers import name_of, process, results, sql
@@ -23,7 +23,7 @@ for line in sys.stdin:
 
 def test_an_open_reader_keeps_its_version_and_blocks_nothing(archive):
     process(archive, [name_of(1)])
-    with duckdb.connect(catalogue.refresh(archive.lake), read_only=True) as reader:
+    with duckdb.connect(database.refresh(archive.lake), read_only=True) as reader:
         process(archive, [name_of(2)])
         assert sql(archive.lake, COUNT) == [(2,)]
         assert reader.execute(COUNT).fetchall() == [(1,)]
@@ -33,7 +33,7 @@ def test_an_open_reader_keeps_its_version_and_blocks_nothing(archive):
 @pytest.mark.parametrize("ending", ["closes", "is killed"])
 def test_a_writers_tables_survive(archive, ending):
     process(archive, [name_of(1)])
-    (path := catalogue.refresh(archive.lake)).chmod(0o644)
+    (path := database.refresh(archive.lake)).chmod(0o644)
     with subprocess.Popen(
         [sys.executable, "-c", HOLDER, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as holder:
@@ -48,7 +48,7 @@ def test_a_writers_tables_survive(archive, ending):
         assert ask("INSERT INTO mine VALUES (2)") == "[(1,)]"
         if ending == "is killed":
             holder.kill()
-    assert catalogue.refresh(archive.lake) == path
+    assert database.refresh(archive.lake) == path
     assert sql(archive.lake, f"SELECT sum(x), ({COUNT}) FROM mine") == [(3, 2)]
     assert [each.name for each in archive.lake.root.glob("grb*")] == ["grb.duckdb"]
 
@@ -70,7 +70,7 @@ def test_old_generations_are_removed(archive, mirror):
     for rows in (30, 40, 50):
         mirror.write(1, rows)
         process(archive, [name_of(1)])
-        catalogue.refresh(archive.lake)
+        database.refresh(archive.lake)
         counts.append(len(list((archive.lake.root / "bursts" / name_of(1)).iterdir())))
     assert counts == [9] * 3  # Six tables, the weights, the figure and the manifest.
 

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from grb_assets.errors import LakeError
-from grb_assets.lake import catalogue, migrations
+from grb_assets.lake import database, migrations
 from grb_assets.lake.store import Lake
 from grb_assets.lake.tables import TABLES
 from grb_assets_tests.helpers import name_of, process
@@ -26,7 +26,7 @@ PROMISED = {
 
 def test_any_client_finds_the_promised_columns(archive):
     process(archive, [name_of(1)])
-    with duckdb.connect(catalogue.refresh(archive.lake), read_only=True) as connection:
+    with duckdb.connect(database.refresh(archive.lake), read_only=True) as connection:
         for table, columns in PROMISED.items():
             assert connection.sql(f"SELECT {', '.join(columns.split())} FROM {table}").columns == columns.split()
         query = "SELECT comment FROM duckdb_columns() WHERE table_name = 'raw_light_curves' AND column_name = 'time_s'"

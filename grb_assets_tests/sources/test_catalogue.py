@@ -4,9 +4,10 @@ import pytest
 from scipy.integrate import quad
 
 from grb_assets.cosmology.spectra import Spectrum
-from grb_assets.sources import catalogue, platinum
-from grb_assets.sources.redshifts import parse_redshift
+from grb_assets.sources import platinum
 from grb_assets.sources.remote import Remote
+from grb_assets.sources.swift import catalogue
+from grb_assets.sources.swift.redshifts import parse_redshift
 
 
 @pytest.fixture(scope="module")

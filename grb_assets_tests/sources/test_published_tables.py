@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from grb_assets.sources import pantheon, platinum
+from grb_assets.sources import platinum
+from grb_assets.sources.anchors import pantheon
 
 
 def test_pantheon_is_lossless(data):

@@ -7,8 +7,9 @@ from swifttools.ukssdc import main as swifttools_main
 from grb_assets.errors import ArchiveError, NoResultError
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.archive import Archive
-from grb_assets.sources import catalogue, remote, swift, swift_api
+from grb_assets.sources import remote
 from grb_assets.sources.readers import read_bytes
+from grb_assets.sources.swift import api, catalogue, curves
 from grb_assets_tests.helpers import name_of, process, sql
 from grb_assets_tests.server import serve
 
@@ -101,33 +102,33 @@ def test_the_real_archive_over_http(tmp_path, data):
 
 def test_burst_analyser_through_swifttools(archive, server):
     def dataset(flux):
-        return {"columns": [*swift_api._CURVE_COLUMNS, "Gamma"], "data": [[100, 5, -4, flux, flux / 5, -flux / 5, 2]]}
+        return {"columns": [*api._CURVE_COLUMNS, "Gamma"], "data": [[100, 5, -4, flux, flux / 5, -flux / 5, 2]]}
 
     sets = {"XRTBand_PC_incbad": dataset(3e-11), "XRTBand_PC_nosys": dataset(4e-11), "Density_PC": dataset(1e-6)}
     good = {"OK": 1, "Instruments": ["XRT"], "XRT": {"Datasets": list(sets)} | {f"{k}Data": v for k, v in sets.items()}}
     server.api = lambda request: good if request["targetID"] == 1 else {"ERROR": 1, "ERRORTEXT": "No such target"}
     direct = remote.Remote(archive.remote.folder)
-    (curve,) = read_bytes(swift.fetch_curve(direct, NAME, ["00000002", "00000001"], "burst-analyser")[0], "")
+    (curve,) = read_bytes(curves.fetch_curve(direct, NAME, ["00000002", "00000001"], "burst-analyser")[0], "")
     assert (curve.flux.tolist(), curve.time_err_lo.tolist(), curve.flux_scale) == ([3e-11], [4], "burst-analyser")
     with pytest.raises(NoResultError):
-        swift.fetch_curve(direct, NAME, ["00000002"], "burst-analyser")
+        curves.fetch_curve(direct, NAME, ["00000002"], "burst-analyser")
     server.api = lambda _: time.sleep(1)
     with pytest.raises(ArchiveError, match="cannot reach"):
-        swift_api.burst_analyser(direct, "1")
+        api.burst_analyser(direct, "1")
 
 
 def test_catalogue_pages_through_swifttools(archive, server, monkeypatch):
     monkeypatch.setattr("swifttools.ukssdc.query.dataquery_base.MAXROWS", 2)
     table = [{"name": f"GRB {name_of(k)[3:]}", "Redshift": z} for k, z in ((1, "1.5"), (2, None), (3, "2.5"))]
 
-    def api(request):
+    def answer(request):
         if request["APIFunc"] == "getMetadata":
             columns = [["name", "BASIC", "TXT", 1], ["Redshift", "BASIC", "NUM", 0]]
             return {"OK": 1, "metadata": {"columns": ["ColName", "Class", "Type", "IsNameCol"], "metadata": columns}}
         page = table[request["firstRow"] :][: request["numRows"]]
         return {"OK": 1, "Results": page, "NumRows": len(page)}
 
-    server.api = api
-    live = swift_api.table(archive.remote, *catalogue._QUERIES["live"])
-    built = catalogue.build({"list": swift.fetch_list(archive.remote), "live": live})
+    server.api = answer
+    live = api.table(archive.remote, *catalogue._QUERIES["live"])
+    built = catalogue.build({"list": curves.fetch_list(archive.remote), "live": live})
     np.testing.assert_equal([row["z"] for row in built], [1.5, None, 2.5])

@@ -1,6 +1,5 @@
 """emcee on vectorised posteriors, run until the chain has converged."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import emcee
@@ -8,68 +7,16 @@ import numpy as np
 
 from grb_assets.arrays import Floats
 from grb_assets.errors import InputError
+from grb_assets.inference.chain import Chain
+from grb_assets.inference.posterior import Posterior
 
-AUTOCORRELATION_TIMES = 50
-EFFECTIVE_SAMPLES = 2000
 WALKERS = 96
-_WARM_UP = (40, 40, 40)
+_WARM_UP_STEPS = (40, 40, 40)
+"""After each round, the proposal is fitted again to the draws so far."""
 _TAIL_DEGREES = 6
 
 
-@dataclass(frozen=True)
-class Posterior:
-    """A density to sample, inside the box from `lower` to `upper`."""
-
-    names: tuple[str, ...]
-    log_density: Callable[[Floats], Floats]
-    """Takes (m, p) points inside the box, and gives (m,)."""
-    lower: Floats
-    upper: Floats
-    guess: Floats
-    guess_covariance: Floats
-
-    def __call__(self, points: Floats) -> Floats:
-        inside = np.all((points > self.lower) & (points < self.upper), axis=1)
-        values = np.full(len(points), -np.inf)
-        if inside.any():
-            values[inside] = self.log_density(points[inside])
-        return values
-
-
-@dataclass(frozen=True)
-class Chain:
-    """Draws after the warm-up."""
-
-    names: tuple[str, ...]
-    draws: Floats
-    """Shape (steps, walkers, p)."""
-    log_density: Floats
-    autocorrelation: Floats
-    """Each parameter's integrated autocorrelation time, in steps."""
-    lower: Floats
-    upper: Floats
-
-    def __getitem__(self, name: str) -> Floats:
-        return self.draws[..., self.names.index(name)].ravel()
-
-    @property
-    def effective_samples(self) -> Floats:
-        """For each parameter."""
-        return self.log_density.size / self.autocorrelation
-
-    @property
-    def converged(self) -> bool:
-        """Whether the chain is longer than 50 autocorrelation times, with 2,000 effective samples."""
-        is_long = len(self.draws) > AUTOCORRELATION_TIMES * self.autocorrelation.max()
-        return bool(is_long and self.effective_samples.min() >= EFFECTIVE_SAMPLES)
-
-    def is_at_bound(self, name: str) -> bool:
-        """Whether over 5% of the draws lie within a quarter of a standard deviation of one prior bound."""
-        draws, index = self[name], self.names.index(name)
-        return any(np.mean(abs(draws - end[index]) < draws.std() / 4) > 0.05 for end in (self.lower, self.upper))
-
-
-def sample(posterior: Posterior, rng: np.random.Generator, max_steps: int = 20_000) -> Chain:
+def run_chain(posterior: Posterior, rng: np.random.Generator, max_steps: int = 20_000) -> Chain:
     """Warm up, then extend the chain until it has converged or reached `max_steps`.
 
     Most proposals are independent draws from a Student t fitted during the warm-up, which brings the
@@ -80,10 +27,11 @@ def sample(posterior: Posterior, rng: np.random.Generator, max_steps: int = 20_0
     if np.isfinite(density).sum() < WALKERS:
         raise InputError("the sample's best fit lies far outside the priors; check the table's columns and units")
     walkers = seen[rng.permutation(np.flatnonzero(np.isfinite(density)))[:WALKERS]]
-    for steps in _WARM_UP:
+    for steps in _WARM_UP_STEPS:
         sampler = _sampler(posterior, walkers, 0.5, rng)
         sampler.run_mcmc(walkers, steps, skip_initial_state_check=True)
-        seen, density = (get(flat=True, discard=steps // 2) for get in (sampler.get_chain, sampler.get_log_prob))
+        seen = sampler.get_chain(flat=True, discard=steps // 2)
+        density = sampler.get_log_prob(flat=True, discard=steps // 2)
         seen = np.unique(seen[density > np.median(density) - 15], axis=0)  # Stragglers would stay stuck.
         walkers = seen[rng.choice(len(seen), WALKERS, replace=len(seen) < WALKERS)]
 
@@ -115,14 +63,16 @@ class _StudentT:
         return -(_TAIL_DEGREES + len(self.mean)) / 2 * np.log1p(distance / _TAIL_DEGREES)
 
 
-def _sampler(posterior: Posterior, seen: Floats, share: float, rng: np.random.Generator) -> emcee.EnsembleSampler:
+def _sampler(
+    posterior: Posterior, seen: Floats, independent_share: float, rng: np.random.Generator
+) -> emcee.EnsembleSampler:
     fitted = _StudentT(seen.mean(axis=0), np.atleast_2d(np.cov(seen.T)))
 
     def propose(walkers: Floats, _: object) -> tuple[Floats, Floats]:
         proposed = fitted.draw(len(walkers), rng)
         return proposed, fitted.log_density(walkers) - fitted.log_density(proposed)
 
-    moves = [(emcee.moves.MHMove(propose), share), (emcee.moves.DEMove(), 1 - share)]
+    moves = [(emcee.moves.MHMove(propose), independent_share), (emcee.moves.DEMove(), 1 - independent_share)]
     sampler = emcee.EnsembleSampler(WALKERS, len(posterior.names), posterior, moves=moves, vectorize=True)
     sampler.random_state = np.random.RandomState(rng.integers(2**32)).get_state()
     return sampler

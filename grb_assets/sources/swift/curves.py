@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from grb_assets.errors import ArchiveError, InputError, NoResultError
-from grb_assets.sources import swift_api
 from grb_assets.sources.names import burst_name, identity
 from grb_assets.sources.readers import ReadOptions, read_bytes
 from grb_assets.sources.remote import Remote
+from grb_assets.sources.swift import api
 
 GRB_LIST = "www.swift.ac.uk/xrt_curves/grb.list"
 ARCHIVE_OPTIONS = ReadOptions(quantity="flux")
@@ -39,7 +39,7 @@ def fetch_curve(remote: Remote, name: str, target_ids: Sequence[str], product: s
         locations = [f"saved/burst_analyser/{each}_rawSwiftData.dat" for each in spellings]
         found = [(remote.get(location, _check_curve), location) for location in locations]
     elif product == "burst-analyser":
-        found = [(swift_api.burst_analyser(remote, each), f"burst_analyser/{each}") for each in target_ids]
+        found = [(api.burst_analyser(remote, each), f"burst_analyser/{each}") for each in target_ids]
     else:
         locations = [f"www.swift.ac.uk/xrt_curves/{each}/flux.qdp" for each in target_ids]
         found = [(remote.get(location, _check_curve), location) for location in locations]

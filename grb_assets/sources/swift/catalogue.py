@@ -8,10 +8,10 @@ from typing import Any
 
 from grb_assets.cosmology.spectra import Spectrum
 from grb_assets.errors import GrbError, InputError
-from grb_assets.sources import swift, swift_api
 from grb_assets.sources.names import burst_name, identity
-from grb_assets.sources.redshifts import parse_redshift
 from grb_assets.sources.remote import Remote, UnreachableError
+from grb_assets.sources.swift import api, curves
+from grb_assets.sources.swift.redshifts import parse_redshift
 
 Row = dict[str, str]
 _SIGMAS_IN_90 = 1.645
@@ -49,12 +49,12 @@ _QUERIES = {
 
 def fetch(remote: Remote) -> tuple[dict[str, bytes], list[str]]:
     """The catalogue's files, and what went wrong. Only `grb.list` is essential: others keep their last version."""
-    files, problems, unreachable = {"list": swift.fetch_list(remote)}, [], set()
+    files, problems, unreachable = {"list": curves.fetch_list(remote)}, [], set()
     for source, location in LOCATIONS.items():
         check, host = partial(_parse, source), location.split("/")[0]
         try:
             if source in _QUERIES and not remote.mirror:
-                remote.accept(location, swift_api.table(remote, *_QUERIES[source]), check)
+                remote.accept(location, api.table(remote, *_QUERIES[source]), check)
             elif host not in unreachable and remote.get(location, check) is None:
                 problems.append(f"{location} is missing")
         except GrbError as error:
@@ -69,7 +69,7 @@ def build(files: dict[str, bytes]) -> list[dict[str, Any]]:
     """Rows of `swift_catalogue`."""
     tables = {source: _parse(source, files[source]) if source in files else {} for source in LOCATIONS}
     rows = []
-    for name, target_ids in swift.parse_list(files["list"]).items():
+    for name, target_ids in curves.parse_list(files["list"]).items():
         own = {source: table.get(identity(name), {}) for source, table in tables.items()}
         rows.append(
             {

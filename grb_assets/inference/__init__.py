@@ -1,0 +1,1 @@
+"""Posteriors, a sampler and its diagnostics. Nothing here knows astronomy."""

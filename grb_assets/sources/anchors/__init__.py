@@ -1,0 +1,1 @@
+"""Measured distances that ship with the package, against which bursts are calibrated."""

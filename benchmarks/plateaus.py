@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import real_data, scorers
-from grb_assets.arrays import LN10, Floats, Weights
+from grb_assets.arrays import LN10, Floats
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.methods import Options, reconstruct
 from grb_assets.curves.plateau.fit import PlateauFit, fit_plateaus, fit_selection
 from grb_assets.curves.plateau.least_squares import solve
 from grb_assets.curves.plateau.models import WILLINGALE
+from grb_assets.curves.plateau.scorer import Scorer
 from grb_assets.curves.plateau.window import EVERYTHING, Window, select
 from grb_assets.curves.uncertainty import gap_rows
 from grb_assets.errors import NoResultError
 
 
-def automatic(points: Points, own: dict[str, Weights] | None = None) -> PlateauFit:
+def automatic(points: Points, own: dict[str, Scorer] | None = None) -> PlateauFit:
     """The automatic Willingale fit, with the shipped scorers or others."""
     if own is None or len(points) < 5:
         return fit_plateaus(points, Window(), models=["willingale"])[0]

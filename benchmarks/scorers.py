@@ -3,17 +3,17 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
 
 from benchmarks import real_data
-from grb_assets.arrays import Floats, Weights
+from grb_assets.arrays import Floats
 from grb_assets.curves.plateau import flares, scorer, starts
+from grb_assets.curves.plateau.scorer import Features, Scorer
 from grb_assets.sources import simulator
 from grb_assets.sources.readers import read_bytes
+from grb_assets.weights import to_bytes
 
 FOLDS = 5
 MEMBERS = 4
@@ -26,7 +26,7 @@ class Case:
     """One curve's candidates, and how right each one is, from 0 to 1."""
 
     burst: str
-    features: Floats
+    features: Features
     rightness: Floats
 
 
@@ -96,12 +96,13 @@ def _total(values: torch.Tensor, case: torch.Tensor) -> torch.Tensor:
 TASKS = {"flares": (flare_cases, flare_loss, 1e-3), "window": (window_cases, window_loss, 2e-2)}
 
 
-def fit(cases: list[Case], loss: Loss, decay: float) -> Weights:
+def fit(cases: list[Case], loss: Loss, decay: float) -> Scorer:
     """The mean of a few small networks, written as one."""
-    features, rightness = (
-        torch.tensor(np.concatenate([getattr(c, k) for c in cases]), dtype=torch.float32)
-        for k in ("features", "rightness")
-    )
+    names = tuple(cases[0].features)
+    features = torch.tensor(
+        np.column_stack([np.concatenate([c.features[name] for c in cases]) for name in names])
+    ).float()
+    rightness = torch.tensor(np.concatenate([c.rightness for c in cases])).float()
     case = torch.repeat_interleave(torch.tensor([len(c.rightness) for c in cases]))
     members = []
     for seed in range(MEMBERS):
@@ -119,10 +120,10 @@ def fit(cases: list[Case], loss: Loss, decay: float) -> Weights:
         members.append({name: value.detach().numpy().astype(float) for name, value in own.items()})
     joined = {name: np.concatenate([m[name] for m in members], axis=-1) for name in ("hidden", "bias", "output")}
     averaged = {name: np.mean([m[name] for m in members], axis=0) for name in ("linear", "offset")}
-    return joined | averaged | {"output": joined["output"] / MEMBERS}
+    return Scorer(names, joined | averaged | {"output": joined["output"] / MEMBERS})
 
 
-def held_out(task: str) -> list[Weights]:
+def held_out(task: str) -> list[Scorer]:
     """For each fold, a scorer that has not seen its bursts."""
     make_cases, loss, decay = TASKS[task]
     cases = make_cases()
@@ -131,4 +132,5 @@ def held_out(task: str) -> list[Weights]:
 
 if __name__ == "__main__":
     for task, (make_cases, loss, decay) in TASKS.items():
-        save_file(fit(make_cases(), loss, decay), Path(scorer.__file__).with_name(f"{task}.safetensors"))
+        fitted = fit(make_cases(), loss, decay)
+        scorer.FILES[task].write_bytes(to_bytes(fitted.weights, fitted.features))

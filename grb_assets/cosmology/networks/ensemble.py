@@ -6,6 +6,7 @@ import torch
 from grb_assets.arrays import Floats, Weights
 from grb_assets.cosmology.networks import stack
 from grb_assets.cosmology.supernovae import Supernovae
+from grb_assets.threads import one_thread
 
 KNOTS = 12
 STEPS = 300
@@ -14,6 +15,7 @@ _INPUT_SCALE = 3.0
 _OUTPUT_SCALE = 0.1
 
 
+@one_thread()
 def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device: str) -> Weights:
     """Adam on the chi-square of log(D_L / z) against log(1 + z)."""
     fit = supernovae.on_knots(KNOTS)

@@ -13,6 +13,7 @@ from torch import Tensor
 from grb_assets.arrays import Floats, Ints, Weights
 from grb_assets.cosmology.networks import stack
 from grb_assets.cosmology.supernovae import Supernovae
+from grb_assets.threads import one_thread
 
 BATCH = 32
 EPOCHS = 24
@@ -23,6 +24,7 @@ _SCALES = (0.05, 0.02)
 """Typical spreads of the two outputs: log(D_L / z), and the error of one supernova."""
 
 
+@one_thread()
 def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device: str) -> Weights:
     """Each member fits its own draw of the data. The validation rows choose its best epoch."""
     reduced, errors = supernovae.log_dl_cm - np.log10(supernovae.z), np.sqrt(np.diag(supernovae.covariance))

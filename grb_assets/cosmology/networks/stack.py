@@ -8,6 +8,7 @@ from torch import Tensor
 
 from grb_assets.arrays import Floats, Weights
 from grb_assets.errors import InputError
+from grb_assets.threads import one_thread
 
 WIDTH = 128
 GROUP = 25
@@ -35,6 +36,7 @@ def forward(parameters: Parameters, x: Tensor, before: Callable[[int, Tensor], T
     return x
 
 
+@one_thread()
 def evaluate(parameters: Parameters, x: Tensor, before: Callable[[int, Tensor], Tensor] = lambda _, x: x) -> Floats:
     """Every member's outputs (members, n, outputs) for the same inputs (n,), in bounded memory."""
     members = len(parameters["bias0"])

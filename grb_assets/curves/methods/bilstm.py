@@ -10,6 +10,7 @@ from grb_assets.curves.light_curve import Points
 from grb_assets.curves.methods import Options
 from grb_assets.curves.population import inputs, network, shipped
 from grb_assets.curves.reconstruction import SymlogBatches, time_grid
+from grb_assets.threads import one_thread
 
 FOLDS = 3
 BLOCK_CELLS = 8
@@ -65,7 +66,7 @@ def _run(versions: list[SymlogBatches], options: Options) -> tuple[Floats, Float
         _loaded[:] = [(weights, network.from_weights(weights))]
     shown = [inputs.to_inputs(cells) for cells in versions]
     features, smoothed = (network.tensor([getattr(each, name) for each in shown]) for name in ("features", "smoothed"))
-    with network.one_thread(), torch.inference_mode():
+    with one_thread(), torch.inference_mode():
         means, bands = np.array(
             [[t.numpy() for t in member(features, smoothed)] for member in _loaded[0][1]], float
         ).swapaxes(0, 1)

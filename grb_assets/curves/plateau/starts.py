@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grb_assets.arrays import Floats, Weights
+from grb_assets.arrays import Floats, Ints
 from grb_assets.curves.light_curve import Points
-from grb_assets.curves.plateau import scorer
 from grb_assets.curves.plateau.flares import Interval
 from grb_assets.curves.plateau.models import WILLINGALE
+from grb_assets.curves.plateau.scorer import Features, Scorer, shipped
 
 MIN_POINTS = 4
 _CELL_DEX = 0.04
@@ -18,17 +18,48 @@ _AGREEMENT_DEX = 0.2
 
 @dataclass(frozen=True)
 class Starts:
-    """Candidate windows, each running to the last point. Arrays have shape (n,), the features (n, k)."""
+    """Candidate windows, each running to the last point. Arrays have shape (n,)."""
 
     log_time: Floats
     log_ta: Floats
-    features: Floats
+    features: Features
 
 
-def find_start(points: Points, flares: Sequence[Interval], weights: Weights | None = None) -> float:
+@dataclass(frozen=True)
+class _Cells:
+    """A curve in cells of `_CELL_DEX`, each a possible start. Arrays have shape (n,)."""
+
+    log_time: Floats
+    log_flux: Floats
+    """Relative to the first point."""
+    weight: Floats
+    count: Ints
+    first_point: Ints
+
+    @property
+    def level(self) -> Floats:
+        """log(F t), which rises along a plateau and falls in a steep decay."""
+        return self.log_flux + self.log_time
+
+
+@dataclass(frozen=True)
+class _Fits:
+    """The best Willingale fit from each cell onward. Arrays have shape (n,)."""
+
+    log_ta: Floats
+    log_ta_err: Floats
+    alpha: Floats
+    reduced_chi2: Floats
+    chi2_gain: Floats
+    """Over one power law."""
+    residuals: Floats
+    """Shape (n, n): a row is a start, and a column a cell."""
+
+
+def find_start(points: Points, flares: Sequence[Interval], scorer: Scorer | None = None) -> float:
     """The start whose Ta the most probable starts agree with. Of those that give the same Ta, the most probable."""
     found = candidates(points, flares)
-    score = scorer.score(weights or scorer.shipped("window"), found.features)
+    score = (scorer or shipped("window")).log_odds(found.features)
     chance = np.exp(score - score.max())
     support = np.exp(-0.5 * ((found.log_ta[:, None] - found.log_ta) / _AGREEMENT_DEX) ** 2) @ chance
     return float(found.log_time[np.argmax(np.log(support + 1e-300) + 0.05 * score)])
@@ -36,65 +67,121 @@ def find_start(points: Points, flares: Sequence[Interval], weights: Weights | No
 
 def candidates(points: Points, flares: Sequence[Interval]) -> Starts:
     """One for each cell of `_CELL_DEX` that has enough points from it on. Needs `MIN_POINTS` in all."""
+    cells = _to_cells(points)
+    fits = _fit_every_start(cells)
+    in_flare = np.zeros(len(cells.log_time))
+    for start, end in flares:
+        in_flare[(cells.log_time >= start) & (cells.log_time <= end)] = 1
+    features = _of_fit(cells, fits) | _of_place(cells) | _of_surroundings(cells, fits)
+    features["in_flare"] = in_flare
+    features["weight_in_flares"] = _onward(in_flare * cells.weight) / _onward(cells.weight)
+
+    usable = _onward(cells.count) >= MIN_POINTS
+    return Starts(
+        log_time=points.log_time[cells.first_point][usable],
+        log_ta=fits.log_ta[usable],
+        features={name: values[usable].clip(-5, 5) for name, values in features.items()},
+    )
+
+
+def _to_cells(points: Points) -> _Cells:
     _, first, count = np.unique((points.log_time / _CELL_DEX).astype(int), return_index=True, return_counts=True)
-    weight, flux = points.log_err**-2, points.log_flux - points.log_flux[0]
-    w, x, y = np.add.reduceat([weight, weight * points.log_time, weight * flux], first, axis=1)
-    x, y, cells = x / w, y / w, np.arange(len(w))
+    weight, log_flux = points.log_err**-2, points.log_flux - points.log_flux[0]
+    sums = np.add.reduceat([weight, weight * points.log_time, weight * log_flux], first, axis=1)
+    return _Cells(sums[1] / sums[0], sums[2] / sums[0], weight=sums[0], count=count, first_point=first)
 
-    def onward(values: np.ndarray) -> Floats:
-        return np.cumsum(values[..., ::-1], axis=-1)[..., ::-1]
 
-    # Sums from each cell onward give the regression on the model's shape for every start and trial Ta.
-    trials = np.arange(x[0] - 0.03, x[-1] + 0.3, 0.03)
-    shape = WILLINGALE.shapes(x - trials[:, None])[0]
-    total, mean_y, mean_shape = onward(w), onward(w * y) / onward(w), onward(w * shape) / onward(w)
-    spread, pull = onward(w * shape**2) - total * mean_shape**2, onward(w * shape * y) - total * mean_shape * mean_y
-    alpha = pull / (spread.clip(min=0) + 1e-6)
-    surface = (onward(w * y * y) - total * mean_y**2 - alpha * pull).clip(min=0)
-    best = surface.argmin(axis=0)
-    chi2, log_ta, alpha = surface[best, cells], trials[best], alpha[best, cells]
-    reduced = (chi2 + 1) / np.maximum(len(w) - cells - 2, 1)
-    likelihood = np.exp(-(surface - chi2) / (2 * np.maximum(reduced, 1)))
-    ta_err = np.sqrt(np.sum(likelihood * (trials[:, None] - log_ta) ** 2, axis=0) / likelihood.sum(axis=0))
+def _onward(values: np.ndarray) -> Floats:
+    """Sums from each cell to the last."""
+    return np.cumsum(values[..., ::-1], axis=-1)[..., ::-1]
 
-    # From here on a row is a start, and a column a cell.
-    residual = y - mean_y[:, None] - alpha[:, None] * (shape[best] - mean_shape[best, cells][:, None])
-    offset, index = x - x[:, None], cells - cells[:, None]
-    trust = 1 / (1 / w + 0.03**2)
-    columns = [np.log(reduced), np.log1p((surface[0] - chi2) / reduced) / 2, np.log10(ta_err + 0.02) + 1]
-    columns += [np.arcsinh(alpha - 1.2), np.tanh(log_ta - x), np.tanh(3 * (log_ta - x)), np.tanh(x[-1] - log_ta)]
-    columns += [x - 3, np.tanh(x - x[0]), cells == 0, np.log10(len(w) - cells), np.log10(onward(count) / count.sum())]
-    columns += [np.tanh(3 * np.diff(x, prepend=x[0])), np.tanh(3 * np.diff(x, append=x[-1])), log_ta - 3.5]
-    level = y + x
-    columns += [
-        np.tanh(np.maximum.accumulate(level[::-1])[::-1] - level),
-        np.tanh(level - np.minimum.accumulate(level)),
-    ]
-    columns += [np.tanh(level - np.minimum.accumulate(np.where(x < 5, level, 9)[::-1])[::-1])]
-    after, before = index >= 0, index < 0
-    for near in (
-        index == 0,
-        index == -1,
-        index == 1,
-        after & (offset < 0.3),
-        before & ((offset > -0.3) | (index > -3)),
-    ):
-        mass = near @ trust + 1e-9
-        mean = (near * residual) @ trust / mass
-        columns += [np.arcsinh(mean / 0.1) / 2, np.arcsinh(mean * np.sqrt(mass) / 2)]
-    for near in (
-        after & ((offset < 0.3) | (index < 2)),
-        after & (offset < 0.8),
-        (index <= 0) & ((offset > -0.3) | (index > -2)),
-    ):
-        mass = near @ trust
-        centred = near * (offset - ((near * offset) @ trust / mass)[:, None])
-        columns.append(np.arcsinh((centred * level) @ trust / (centred**2 @ trust + 1)))
-    columns.append(np.arcsinh(np.max(after * residual * np.sqrt(trust), axis=1) / 3))
-    columns.append(np.arcsinh(np.max(-1 * before * residual * np.sqrt(trust), axis=1) / 3))
 
-    in_flare = np.any([np.zeros(len(x), bool), *((x >= start) & (x <= end) for start, end in flares)], axis=0)
-    columns += [in_flare, onward(in_flare * w) / total, np.maximum(np.log(reduced) - 1.5, 0)]
+def _fit_every_start(cells: _Cells) -> _Fits:
+    """Running sums give the regression on the model's shape for every trial Ta (rows) and start (columns)."""
+    weight, log_flux, starts = cells.weight, cells.log_flux, np.arange(len(cells.weight))
+    trials = np.arange(cells.log_time[0] - 0.03, cells.log_time[-1] + 0.3, 0.03)
+    shape = WILLINGALE.shapes(cells.log_time - trials[:, None])[0]
+    total = _onward(weight)
+    mean_flux, mean_shape = _onward(weight * log_flux) / total, _onward(weight * shape) / total
+    spread = _onward(weight * shape**2) - total * mean_shape**2
+    pull = _onward(weight * shape * log_flux) - total * mean_shape * mean_flux
+    alphas = pull / (spread.clip(min=0) + 1e-6)
+    chi2s = (_onward(weight * log_flux * log_flux) - total * mean_flux**2 - alphas * pull).clip(min=0)
 
-    usable = onward(count) >= MIN_POINTS
-    return Starts(points.log_time[first][usable], log_ta[usable], np.column_stack(columns)[usable].clip(-5, 5))
+    best = chi2s.argmin(axis=0)
+    chi2, log_ta, alpha = chi2s[best, starts], trials[best], alphas[best, starts]
+    reduced_chi2 = (chi2 + 1) / np.maximum(len(starts) - starts - 2, 1)
+    likelihood = np.exp(-(chi2s - chi2) / (2 * np.maximum(reduced_chi2, 1)))
+    return _Fits(
+        log_ta=log_ta,
+        log_ta_err=np.sqrt(np.sum(likelihood * (trials[:, None] - log_ta) ** 2, axis=0) / likelihood.sum(axis=0)),
+        alpha=alpha,
+        reduced_chi2=reduced_chi2,
+        chi2_gain=chi2s[0] - chi2,
+        residuals=log_flux - mean_flux[:, None] - alpha[:, None] * (shape[best] - mean_shape[best, starts][:, None]),
+    )
+
+
+def _of_fit(cells: _Cells, fits: _Fits) -> Features:
+    """How good and how typical each start's fit is."""
+    return {
+        "log_reduced_chi2": np.log(fits.reduced_chi2),
+        "log_chi2_past_fair": np.maximum(np.log(fits.reduced_chi2) - 1.5, 0),
+        "gain_over_power_law": np.log1p(fits.chi2_gain / fits.reduced_chi2) / 2,
+        "log_ta": fits.log_ta - 3.5,
+        "log_ta_err": np.log10(fits.log_ta_err + 0.02) + 1,
+        "alpha": np.arcsinh(fits.alpha - 1.2),
+        "plateau_dex": np.tanh(fits.log_ta - cells.log_time),
+        "has_plateau": np.tanh(3 * (fits.log_ta - cells.log_time)),
+        "decay_dex": np.tanh(cells.log_time[-1] - fits.log_ta),
+    }
+
+
+def _of_place(cells: _Cells) -> Features:
+    """Where in the curve each start lies."""
+    log_time, level, starts = cells.log_time, cells.level, np.arange(len(cells.log_time))
+    level_in_first_day = np.where(log_time < 5, level, 9)
+    return {
+        "log_time": log_time - 3,
+        "dex_since_first": np.tanh(log_time - log_time[0]),
+        "is_first": (starts == 0).astype(float),
+        "log_cells_kept": np.log10(len(starts) - starts),
+        "log_share_kept": np.log10(_onward(cells.count) / cells.count.sum()),
+        "gap_before": np.tanh(3 * np.diff(log_time, prepend=log_time[0])),
+        "gap_after": np.tanh(3 * np.diff(log_time, append=log_time[-1])),
+        "level_under_later_peak": np.tanh(np.maximum.accumulate(level[::-1])[::-1] - level),
+        "level_over_earlier_dip": np.tanh(level - np.minimum.accumulate(level)),
+        "level_over_later_dip": np.tanh(level - np.minimum.accumulate(level_in_first_day[::-1])[::-1]),
+    }
+
+
+def _of_surroundings(cells: _Cells, fits: _Fits) -> Features:
+    """How the cells around each start lie about its fit. In each matrix a row is a start, and a column a cell."""
+    starts = np.arange(len(cells.log_time))
+    offset_dex, offset_cells = cells.log_time - cells.log_time[:, None], starts - starts[:, None]
+    inside, before = offset_cells >= 0, offset_cells < 0
+    trust = 1 / (1 / cells.weight + 0.03**2)
+    features = {}
+    for where, near in {
+        "at_start": offset_cells == 0,
+        "of_previous": offset_cells == -1,
+        "of_next": offset_cells == 1,
+        "just_inside": inside & (offset_dex < 0.3),
+        "just_before": before & ((offset_dex > -0.3) | (offset_cells > -3)),
+    }.items():
+        weight = near @ trust + 1e-9
+        miss_dex = np.where(near, fits.residuals, 0) @ trust / weight
+        features[f"miss_dex_{where}"] = np.arcsinh(miss_dex / 0.1) / 2
+        features[f"miss_sigmas_{where}"] = np.arcsinh(miss_dex * np.sqrt(weight) / 2)
+    for where, near in {
+        "just_inside": inside & ((offset_dex < 0.3) | (offset_cells < 2)),
+        "well_inside": inside & (offset_dex < 0.8),
+        "just_before": (offset_cells <= 0) & ((offset_dex > -0.3) | (offset_cells > -2)),
+    }.items():
+        middle_dex = np.where(near, offset_dex, 0) @ trust / (near @ trust)
+        centred = np.where(near, offset_dex - middle_dex[:, None], 0)
+        features[f"slope_{where}"] = np.arcsinh((centred * cells.level) @ trust / (centred**2 @ trust + 1))
+    misses_sigma = fits.residuals * np.sqrt(trust)
+    features["worst_excess_inside"] = np.arcsinh(np.where(inside, misses_sigma, 0).max(axis=1) / 3)
+    features["worst_deficit_before"] = np.arcsinh(np.where(before, -misses_sigma, 0).max(axis=1) / 3)
+    return features

@@ -6,12 +6,13 @@ from itertools import chain
 
 import numpy as np
 
-from grb_assets.arrays import Mask, Weights
+from grb_assets.arrays import Mask
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.plateau import starts
 from grb_assets.curves.plateau.flares import Interval, find_flares
 from grb_assets.curves.plateau.least_squares import profile
 from grb_assets.curves.plateau.models import WILLINGALE
+from grb_assets.curves.plateau.scorer import Scorer
 from grb_assets.errors import InputError
 
 MAX_FLARE_DEX = 0.5
@@ -86,7 +87,7 @@ class Selection:
         return points[self.covers(points)]
 
 
-def select(points: Points, window: Window, scorers: dict[str, Weights] | None = None) -> Selection:
+def select(points: Points, window: Window, scorers: dict[str, Scorer] | None = None) -> Selection:
     """Find whatever the user has left open. `scorers` stand in for the shipped ones, to test on unseen bursts."""
     scorers = scorers or {}
     first, end = float(points.log_time[0]), min(float(points.log_time[-1]), math.log10(window.end_s or math.inf))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dpbsv
 
 from grb_assets.arrays import Floats, Ints
 from grb_assets.curves.light_curve import Points
@@ -12,10 +11,22 @@ from grb_assets.curves.reconstruction import SymlogBatches, symlog
 CELL_DEX = 0.05
 MARGIN = 2
 """Empty cells before the first detection and after the last."""
-FEATURES = 27
-_STIFFNESS = ((15.0, 150.0), (2e3, 100.0), (2e5, 100.0))
+_STIFFNESS = {"loose": (15.0, 150.0), "medium": (2e3, 100.0), "stiff": (2e5, 100.0)}
 """Penalties on second and first differences, for smoothers that follow flares, breaks and the trend."""
 SMOOTHERS = len(_STIFFNESS)
+_OF_DETECTIONS = (
+    "is_observed", "log_weight", "log_count", "scatter", "place_in_cell", "has_width", "log_width", "log_count_rate",
+    "loose_residual", "medium_residual", "stiff_residual", "medium_residual_sigmas",
+)  # fmt: skip
+"""Features that are 0 in a cell with no detection."""
+_OF_CURVE = (
+    "loose_slope", "medium_slope", "stiff_slope", "medium_less_loose", "stiff_less_loose", "log_time", "level",
+    "dex_under_brightest", "dex_since_data", "dex_until_data", "place_in_gap", "slope_across_gap", "dex_since_first",
+    "dex_to_last", "is_in_curve",
+)  # fmt: skip
+"""Features of every cell, up to one past each end of the curve."""
+FEATURES = (*_OF_DETECTIONS, *_OF_CURVE)
+"""The network's inputs, in order. Weights files name theirs, and are refused if they differ."""
 _CELL_NOISE = 0.02
 
 
@@ -54,7 +65,7 @@ class Inputs:
     log_time: Floats
     """Cell centres."""
     features: Floats
-    """Shape (n, FEATURES)."""
+    """Shape (n, len(FEATURES))."""
     smoothed: Floats
     """log(F / F_min) by each smoother, shape (n, SMOOTHERS). The network mixes and corrects these."""
 
@@ -63,50 +74,68 @@ def to_inputs(cells: SymlogBatches, after: int = MARGIN) -> Inputs:
     """Features of `cells`, with `after` empty cells at the end."""
     size = MARGIN + len(cells.batch) + after
     rows = np.flatnonzero(cells.is_observed)
-    x, at = cells.log_time[rows], MARGIN + rows
-    y = cells.to_log_flux(cells.symlog_flux[rows]) - cells.log_flux_min
+    observed = MARGIN + rows
+    log_time = cells.log_time[rows]
+    log_flux = cells.to_log_flux(cells.symlog_flux[rows]) - cells.log_flux_min
     weight, count, scatter, width = (cells.extras[name][rows] for name in ("weight", "count", "scatter", "width"))
     # The middle of a cell's possible times, since rounding could put its mean just outside it.
     first = np.round(np.mean(cells.log_time / CELL_DEX - 0.5 - np.arange(len(cells.batch))))
     centres = (first - MARGIN + np.arange(size) + 0.5) * CELL_DEX
 
     trust = 1 / (1 / weight + _CELL_NOISE**2)
-    smoothed = _smooth((x - centres[0]) / CELL_DEX, y, trust, size)
-    residuals = np.array([y - np.interp(x, centres, curve) for curve in smoothed])
+    smoothed = _smooth((log_time - centres[0]) / CELL_DEX, log_flux, trust, size)
+    curves = dict(zip(_STIFFNESS, smoothed, strict=True))
+    residuals = {name: log_flux - np.interp(log_time, centres, curve) for name, curve in curves.items()}
     has_width = width > 0
     log_width = np.log10(np.where(has_width, width, 1))
+    of_detections = {
+        "is_observed": 1,
+        "log_weight": np.log10(weight) / 2 - 1,
+        "log_count": np.log10(count),
+        "scatter": np.log1p(scatter) / 2,
+        "place_in_cell": (log_time - centres[observed]) / CELL_DEX,
+        "has_width": has_width,
+        "log_width": np.where(has_width, log_width / 2 + 0.5, 0),
+        "log_count_rate": np.where(has_width, (np.log10(weight / count) - log_width - log_time) / 2, 0),
+        **{f"{name}_residual": np.arcsinh(residual / 0.1) for name, residual in residuals.items()},
+        "medium_residual_sigmas": np.arcsinh(residuals["medium"] * np.sqrt(trust)),
+    }
 
-    features = np.zeros((FEATURES, size), np.float32)
-    features[0, at] = 1
-    features[1, at] = np.log10(weight) / 2 - 1
-    features[2, at] = np.log10(count)
-    features[3, at] = np.log1p(scatter) / 2
-    features[4, at] = (x - centres[at]) / CELL_DEX
-    features[5, at] = has_width
-    features[6, at] = has_width * (log_width / 2 + 0.5)
-    features[7, at] = has_width * (np.log10(weight / count) - log_width - x) / 2  # the count rate
-    features[8:11, at] = np.arcsinh(residuals / 0.1)
-    features[11, at] = np.arcsinh(residuals[1] * np.sqrt(trust))
-    slopes = np.diff(smoothed, axis=1) / CELL_DEX
-    features[12:15, 1:] = np.arcsinh(slopes + 1)
-    features[15:17] = np.arcsinh((smoothed[1:] - smoothed[0]) / 0.1)
-    features[17] = (centres - 4) / 1.5
-    level = smoothed[0] + centres
-    features[18] = level - level[at].mean()
-    features[19] = (smoothed[0] - y.max()) / 2 + 1
-    following = np.searchsorted(x, centres).clip(1, len(x) - 1)
-    left, right = centres - x[following - 1], x[following] - centres
-    features[20:22] = np.sqrt(np.abs([left, right])) * 2
-    features[22] = left / (left + right + 1e-3)
-    features[23] = np.arcsinh((y[following] - y[following - 1]) / np.maximum(left + right, CELL_DEX) + 1)
-    features[24:26] = np.tanh([centres - x[0], x[-1] - centres])
-    features[26] = 1
-    features[12:, : MARGIN - 1] = features[12:, at[-1] + 2 :] = 0
+    slopes = np.diff(smoothed, axis=1, prepend=smoothed[:, :1]) / CELL_DEX
+    level = curves["loose"] + centres  # log(F t)
+    following = np.searchsorted(log_time, centres).clip(1, len(log_time) - 1)
+    since_dex, until_dex = centres - log_time[following - 1], log_time[following] - centres
+    change_across_gap = log_flux[following] - log_flux[following - 1]
+    of_curve = {
+        **{f"{name}_slope": np.arcsinh(slope + 1) for name, slope in zip(curves, slopes, strict=True)},
+        "medium_less_loose": np.arcsinh((curves["medium"] - curves["loose"]) / 0.1),
+        "stiff_less_loose": np.arcsinh((curves["stiff"] - curves["loose"]) / 0.1),
+        "log_time": (centres - 4) / 1.5,
+        "level": level - level[observed].mean(),
+        "dex_under_brightest": (curves["loose"] - log_flux.max()) / 2 + 1,
+        "dex_since_data": np.sqrt(np.abs(since_dex)) * 2,
+        "dex_until_data": np.sqrt(np.abs(until_dex)) * 2,
+        "place_in_gap": since_dex / (since_dex + until_dex + 1e-3),
+        "slope_across_gap": np.arcsinh(change_across_gap / np.maximum(since_dex + until_dex, CELL_DEX) + 1),
+        "dex_since_first": np.tanh(centres - log_time[0]),
+        "dex_to_last": np.tanh(log_time[-1] - centres),
+        "is_in_curve": np.ones(size),
+    }
+
+    features = np.zeros((len(FEATURES), size), np.float32)
+    in_curve = slice(MARGIN - 1, observed[-1] + 2)
+    for row, name in enumerate(FEATURES):
+        if name in of_detections:
+            features[row, observed] = of_detections[name]
+        else:
+            features[row, in_curve] = of_curve[name][in_curve]
     return Inputs(centres, features.T.clip(-6, 6), smoothed.T)
 
 
 def _smooth(position: Floats, y: Floats, weight: Floats, size: int) -> Floats:
     """Penalised least squares on the cell centres, about a decay as 1 / t. Shape (SMOOTHERS, size)."""
+    from scipy.linalg.lapack import dpbsv
+
     node = position.astype(int)
     upper = position - node
     lower, y = 1 - upper, y + CELL_DEX * position
@@ -117,5 +146,5 @@ def _smooth(position: Floats, y: Floats, weight: Floats, size: int) -> Floats:
 
     second, first = np.repeat([[[6.0], [-4.0], [1.0]], [[2.0], [-1.0], [0.0]]], size, axis=2)
     second[0, [0, 1, -2, -1]], second[1, [0, -2]], first[0, [0, -1]] = (1, 5, 5, 1), -2, 1
-    solved = [dpbsv(data + bend * second + stretch * first, pull, lower=1)[1] for bend, stretch in _STIFFNESS]
+    solved = [dpbsv(data + bend * second + stretch * first, pull, lower=1)[1] for bend, stretch in _STIFFNESS.values()]
     return np.array(solved) - CELL_DEX * np.arange(size)

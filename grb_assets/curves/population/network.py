@@ -1,8 +1,5 @@
 """The sequence BiLSTM, which gives a mean and a band for every cell."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -19,7 +16,7 @@ class GapNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.embed = nn.Sequential(nn.Linear(FEATURES, UNITS), nn.SiLU())
+        self.embed = nn.Sequential(nn.Linear(len(FEATURES), UNITS), nn.SiLU())
         self.lstm = nn.LSTM(UNITS, UNITS, num_layers=2, batch_first=True, bidirectional=True)
         self.head = nn.Sequential(
             nn.Dropout(DROPOUT), nn.Linear(3 * UNITS, UNITS), nn.SiLU(), nn.Linear(UNITS, SMOOTHERS + 2)
@@ -51,14 +48,3 @@ def from_weights(weights: Weights) -> list[GapNetwork]:
     for member, network in enumerate(networks):
         network.load_state_dict({name: torch.tensor(stacked[member]) for name, stacked in weights.items()})
     return networks
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sequences this short run fastest on one thread, and then give the same numbers on any number of cores."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

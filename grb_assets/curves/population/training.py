@@ -11,6 +11,7 @@ from grb_assets.curves.light_curve import Points
 from grb_assets.curves.population import examples, inputs, network
 from grb_assets.curves.population.network import tensor
 from grb_assets.errors import NoResultError
+from grb_assets.threads import one_thread
 
 BATCH = 32
 RATE = 3e-3
@@ -24,7 +25,7 @@ def train(curves: Sequence[Points], steps: int, rng: np.random.Generator) -> Wei
     curves = [points for points in curves if len(points) >= examples.MIN_POINTS and np.ptp(points.log_time) > 0.5]
     if not curves:
         raise NoResultError(f"training needs bursts with {examples.MIN_POINTS} or more detections over 0.5 dex")
-    with network.one_thread(), torch.random.fork_rng(devices=[]):
+    with one_thread(), torch.random.fork_rng(devices=[]):
         torch.manual_seed(int(rng.integers(2**32)))
         member = network.GapNetwork()
         optimizer = torch.optim.AdamW(member.parameters(), weight_decay=WEIGHT_DECAY, betas=(0.9, 0.98), fused=True)

@@ -108,4 +108,6 @@ def mock_sample(count, rng, a=-0.9, b=0.55, c0=22.4, sigma_int=0.3, k=0.0):
     log_lx = c0 + a * log_t + b * log_lpeak + k * np.log10(1 + z) + rng.normal(0, sigma_int, count)
     log_t, log_fx, log_fpeak = (v + rng.normal(0, error) for v in (log_t, log_lx - area, log_lpeak - area))
     names = np.array([f"MOCK{n}" for n in range(count)])
-    return PlateauSample(names, z, log_t, error, log_fx, error, zero, zero, zero, log_fpeak, error, zero, zero)
+    errors = dict.fromkeys(["log_t_err", "log_fx_err", "log_fpeak_err"], error)
+    zeros = dict.fromkeys(["cov_t_fx", "log_k_plateau", "log_k_plateau_err", "log_k_prompt", "log_k_prompt_err"], zero)
+    return PlateauSample(grb=names, z=z, log_t_rest=log_t, log_fx=log_fx, log_fpeak=log_fpeak, **errors, **zeros)

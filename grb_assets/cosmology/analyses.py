@@ -40,7 +40,8 @@ class Analysis:
     @property
     def parameters(self) -> tuple[str, ...]:
         """Names, in the chain's order."""
-        return ("a", *["b"] * (self.dimensions == 3), "c0", *["k"] * self.evolution, "sigma_int")
+        is_fitted = {"a": True, "b": self.dimensions == 3, "c0": True, "k": self.evolution, "sigma_int": True}
+        return tuple(name for name in is_fitted if is_fitted[name])
 
     def calibrators(self, distances: Distances) -> np.ndarray:
         """Which bursts the analysis uses."""
@@ -63,10 +64,15 @@ def grid() -> list[Analysis]:
     return [
         Analysis(
             f"grid_{dimensions}d_{likelihood}_{'nuisance' if errors else 'fixed'}_{prior}{width or ''}",
-            dimensions, likelihood, errors, False, False, prior, width,
+            dimensions=dimensions,
+            likelihood=likelihood,
+            burst_errors=errors,
+            in_range_only=False,
+            prior=prior,
+            prior_width=width,
         )
         for dimensions, likelihood, errors, (prior, width) in product((2, 3), LIKELIHOODS, (False, True), priors)
-    ]  # fmt: skip
+    ]
 
 
 def require_bursts(count: int, where: str = "") -> None:
@@ -81,7 +87,7 @@ def posterior(
     """The density to sample. Flat and Gaussian priors sit on `centre`, a fit of the plane in log L_X."""
     used, names = analysis.calibrators(distances), analysis.parameters
     sample, distances = sample[used], distances[used]
-    require_bursts(len(sample), " inside the supernovae's redshifts" * analysis.in_range_only)
+    require_bursts(len(sample), " inside the supernovae's redshifts" if analysis.in_range_only else "")
     likelihood = LIKELIHOODS[analysis.likelihood](sample, distances, burst_errors=analysis.burst_errors)
     lower, upper = np.array([plane.BOUNDS[name] for name in names]).T
     guess, covariance = plane.least_squares(sample, distances.log_dl_cm, names)

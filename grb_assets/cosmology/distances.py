@@ -41,7 +41,7 @@ class Distances:
 
     @classmethod
     def from_realisations(cls, z: Floats, realisations: Floats, z_range: tuple[float, float]) -> "Distances":
-        """The mean, and the covariance of Eq. 10."""
+        """The mean and the covariance of realisations (members, n) (Mukherjee et al. 2024, Eq. 10)."""
         offsets = realisations - realisations.mean(axis=0)
         outside = (z < z_range[0]) | (z > z_range[1])
         return cls(z, realisations.mean(axis=0), offsets.T @ offsets / len(offsets), outside)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grb_assets.arrays import Floats
-from grb_assets.cosmology.background import LOG_CM_PER_MPC
+from grb_assets.cosmology.background import distance_modulus
 from grb_assets.cosmology.plane import Plane
 from grb_assets.cosmology.sample import PlateauSample
 
@@ -21,9 +21,12 @@ class BurstDistances:
 
 
 def distances(sample: PlateauSample, names: tuple[str, ...], draws: Floats, rng: np.random.Generator) -> BurstDistances:
-    """Solve Eq. 9 for each draw (m, p) of the plane, with its intrinsic scatter and the burst's own errors."""
+    """Solve the relation for each burst's distance (Mukherjee et al. 2024, Eq. 9).
+
+    Each draw (m, p) of the plane's parameters `names` gets a draw of the intrinsic scatter and the burst's own errors.
+    """
     plane = Plane.of(names, draws)
     noise = np.sqrt(plane.variance(sample)) * rng.standard_normal((len(draws), len(sample)))
     log_dl_cm = (noise - plane.residuals(sample, np.zeros(len(sample)))) / (2 * (1 - plane.b))
     low, median, high = np.percentile(log_dl_cm, [15.87, 50, 84.13], axis=0)
-    return BurstDistances(median, median - low, high - median, 5 * (median - LOG_CM_PER_MPC) + 25)
+    return BurstDistances(median, median - low, high - median, distance_modulus(median))

@@ -1,6 +1,6 @@
 """A sample of plateaus, and the Dainotti relation's luminosities."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from grb_assets.arrays import Floats, Mask, Strings
 LOG_4PI = float(np.log10(4 * np.pi))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PlateauSample:
     """Arrays of shape (n,). Fluxes are in erg/cm2/s, times in seconds, and errors 1 sigma in dex."""
 
@@ -31,10 +31,10 @@ class PlateauSample:
         return len(self.z)
 
     def __getitem__(self, rows: Mask) -> "PlateauSample":
-        return PlateauSample(*(getattr(self, f.name)[rows] for f in fields(self)))
+        return PlateauSample(**{name: column[rows] for name, column in vars(self).items()})
 
     def log_luminosities(self, log_dl_cm: Floats) -> tuple[Floats, Floats]:
-        """log L_X and log L_peak in erg/s (Eq. 4), for distances of shape (..., n)."""
+        """log L_X and log L_peak in erg/s (Mukherjee et al. 2024, Eq. 4), for distances (..., n)."""
         area = LOG_4PI + 2 * log_dl_cm
         return area + self.log_fx + self.log_k_plateau, area + self.log_fpeak + self.log_k_prompt
 

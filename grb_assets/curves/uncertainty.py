@@ -53,10 +53,26 @@ def error_fractions(
 
     results = []
     for name in PARAMETERS:
-        first, second, third = (abs(s.error(name) / s[name]) if s else np.nan for s in (before, after, control))
-        change, control_change = (100 * (value / first - 1) if first else np.nan for value in (second, third))
-        results.append(ErrorFraction(name, first, second, change, control_change, len(added)))
+        ef_before, ef_after = _error_fraction(before, name), _error_fraction(after, name)
+        results.append(
+            ErrorFraction(
+                parameter=name,
+                ef_before=ef_before,
+                ef_after=ef_after,
+                percent_change=_percent_change(ef_before, ef_after),
+                placebo_percent_change=_percent_change(ef_before, _error_fraction(control, name)),
+                n_added=len(added),
+            )
+        )
     return results
+
+
+def _error_fraction(solution: Solution | None, parameter: str) -> float:
+    return abs(solution.error(parameter) / solution[parameter]) if solution else np.nan
+
+
+def _percent_change(before: float, after: float) -> float:
+    return 100 * (after / before - 1) if before else np.nan
 
 
 def _refit(before: Solution, points: Points) -> Solution | None:

@@ -98,7 +98,9 @@ def _from_lake(archive: Archive, platinum_cuts: bool) -> Chosen:
             exclusions[burst["grb"]] = reason
         else:
             rows.append(_row(burst, known))
-    return Chosen(PlateauSample(*(np.array([row[f.name] for row in rows]) for f in fields(PlateauSample))), exclusions)
+    return Chosen(
+        PlateauSample(**{f.name: np.array([row[f.name] for row in rows]) for f in fields(PlateauSample)}), exclusions
+    )
 
 
 def _why_not(fit: dict[str, Any], known: dict[str, Any], scale: str, platinum_cuts: bool) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from grb_assets.cosmology.background import LOG_CM_PER_MPC, log_distance_cm
+from grb_assets.cosmology.background import distance_modulus, log_distance_cm
 from grb_assets.cosmology.distances import Distances
 from grb_assets.cosmology.plane import Plane
 from grb_assets.cosmology.sample import PlateauSample
@@ -26,9 +26,10 @@ def distances(curve: Distances, bursts: Distances, supernovae: Columns) -> Figur
     panels = figure.subplot_mosaic(
         [["curve", "matrix"], ["residual", "matrix"]], height_ratios=[2, 1], width_ratios=[1.2, 1]
     )
-    for name, is_residual in (("curve", 0), ("residual", 1)):
-        axes, middle = panels[name], curve.log_dl_cm - is_residual * log_distance_cm(curve.z)
-        points = supernovae["log_dl_cm"] - is_residual * log_distance_cm(supernovae["z"])
+    for name in ("curve", "residual"):
+        axes, middle, points = panels[name], curve.log_dl_cm, supernovae["log_dl_cm"]
+        if name == "residual":
+            middle, points = middle - log_distance_cm(curve.z), points - log_distance_cm(supernovae["z"])
         axes.plot(supernovae["z"], points, ".", color=style.GREY, ms=2, alpha=0.5, label="Pantheon+", rasterized=True)
         axes.plot(curve.z, middle, color=style.BLUE, lw=1.2, label="Reconstruction")
         axes.fill_between(
@@ -77,7 +78,7 @@ def corner_plot(chain: Columns, sigma_unit: str = "log L_X") -> Figure:
     figure = Figure(figsize=(1.9 * len(names) + 0.6,) * 2)
     figure.subplots(len(names), len(names))
     unit = sigma_unit.removeprefix("log ")
-    labels = [LABELS[name] + rf" in $\log {unit}$" * (name == "sigma_int") for name in names]
+    labels = [rf"{LABELS[name]} in $\log {unit}$" if name == "sigma_int" else LABELS[name] for name in names]
     draws = np.column_stack([chain[name] for name in names])
     # The margin keeps the smoothing from piling up at the edges.
     ranges = np.column_stack([draws.min(axis=0) - draws.std(axis=0), draws.max(axis=0) + draws.std(axis=0)])
@@ -129,21 +130,18 @@ def plane_edge_on(sample: PlateauSample, found: Distances, medians: dict[str, fl
 def hubble_diagram(bursts: Columns, supernovae: Columns) -> Figure:
     """Distance moduli of supernovae and bursts."""
 
-    def modulus(log_dl_cm: np.ndarray) -> np.ndarray:
-        return 5 * (log_dl_cm - LOG_CM_PER_MPC) + 25
-
     figure = Figure(figsize=(7.5, 5), layout="constrained")
     axes, z = figure.add_subplot(), np.geomspace(0.01, max(3, 1.2 * bursts["z"].max()), 200)
     axes.plot(
         supernovae["z"],
-        modulus(supernovae["log_dl_cm"]),
+        distance_modulus(supernovae["log_dl_cm"]),
         ".",
         color=style.GREY,
         ms=2,
         label="Pantheon+",
         rasterized=True,
     )
-    axes.plot(z, modulus(log_distance_cm(z)), color="black", lw=1, label=r"Flat $\Lambda$CDM (70, 0.3)")
+    axes.plot(z, distance_modulus(log_distance_cm(z)), color="black", lw=1, label=r"Flat $\Lambda$CDM (70, 0.3)")
     for is_calibrator, label, marker, colour in _GROUPS:
         if (rows := bursts["is_calibrator"] == is_calibrator).any():
             errors = [5 * bursts[f"log_dl_err_{side}"][rows] for side in ("lo", "hi")]
@@ -190,9 +188,8 @@ def grid(summary: list[dict[str, Any]]) -> Figure:
                 lw=1,
                 label=label,
             )
-        axes.set_ylabel(
-            f"{LABELS[parameter]}, {dimensions}D" + "\n(in each likelihood's unit)" * (parameter == "sigma_int")
-        )
+        unit = "\n(in each likelihood's unit)" if parameter == "sigma_int" else ""
+        axes.set_ylabel(f"{LABELS[parameter]}, {dimensions}D{unit}")
         axes.set_xticks(
             range(len(priors)), [f"{p} {w}$\\sigma$" if w else p for p, w in priors], rotation=60, ha="right"
         )

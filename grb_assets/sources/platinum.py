@@ -34,16 +34,25 @@ def parse(data: bytes) -> PlateauSample:
     def column(name: str) -> Floats:
         return np.array([row[name] for row in rows], float)
 
-    def in_dex(value: str, error: str) -> tuple[Floats, Floats]:
-        return np.log10(column(value)), column(error) / column(value) / LN10
+    def error_dex(value: str, error: str) -> Floats:
+        return column(error) / column(value) / LN10
 
     z = column("z")
     return PlateauSample(
-        np.array([lake_key(row["GRBID"]) for row in rows]), z,
-        column("logTa_best") - np.log10(1 + z), (column("logTa_max") - column("logTa_min")) / 2,
-        column("logFa"), (column("logFa_max") - column("logFa_min")) / 2, np.zeros(len(z)),
-        *in_dex("kplateau", "dk"), *in_dex("EnergyFlux", "EnergyFluxerr"), *in_dex("Kprompt", "KPrompterror"),
-    )  # fmt: skip
+        grb=np.array([lake_key(row["GRBID"]) for row in rows]),
+        z=z,
+        log_t_rest=column("logTa_best") - np.log10(1 + z),  # The table's Ta is in the observer's frame.
+        log_t_err=(column("logTa_max") - column("logTa_min")) / 2,
+        log_fx=column("logFa"),
+        log_fx_err=(column("logFa_max") - column("logFa_min")) / 2,
+        cov_t_fx=np.zeros(len(z)),
+        log_k_plateau=np.log10(column("kplateau")),
+        log_k_plateau_err=error_dex("kplateau", "dk"),
+        log_fpeak=np.log10(column("EnergyFlux")),
+        log_fpeak_err=error_dex("EnergyFlux", "EnergyFluxerr"),
+        log_k_prompt=np.log10(column("Kprompt")),
+        log_k_prompt_err=error_dex("Kprompt", "KPrompterror"),
+    )
 
 
 def _check(data: bytes) -> None:

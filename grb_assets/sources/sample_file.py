@@ -59,7 +59,8 @@ def _sample(table: UserTable) -> PlateauSample:
 
     z = column("z", 1e-4, 30)
     shift = np.log10(1 + z)
-    times = [column(name, -3, 9) - (name in _OBSERVED) * shift for name in (*_REST, *_OBSERVED) if table.find(name)]
+    times = [column(name, -3, 9) for name in _REST if table.find(name)]
+    times += [column(name, -3, 9) - shift for name in _OBSERVED if table.find(name)]
     if np.ptp(times, axis=0).max(initial=0) > 0.011:
         raise InputError("log_t_rest is not log_t_obs - log(1 + z); keep one of them")
 
@@ -74,7 +75,20 @@ def _sample(table: UserTable) -> PlateauSample:
     t_err, fx_err, peak_err = (column(name, 0, 10) for name in _ERRORS)
     if np.any(abs(covariance := column("cov_t_fx")) > t_err * fx_err * 1.001):
         raise InputError("cov_t_fx exceeds log_t_err times log_fx_err")
+    log_k_plateau, log_k_plateau_err = k_correction("plateau")
+    log_k_prompt, log_k_prompt_err = k_correction("prompt")
     return PlateauSample(
-        np.array(names), z, times[0], t_err, column("log_fx", *_LOG_CGS_FLUX), fx_err, covariance,
-        *k_correction("plateau"), column("log_fpeak", *_LOG_CGS_FLUX), peak_err, *k_correction("prompt"),
-    )  # fmt: skip
+        grb=np.array(names),
+        z=z,
+        log_t_rest=times[0],
+        log_t_err=t_err,
+        log_fx=column("log_fx", *_LOG_CGS_FLUX),
+        log_fx_err=fx_err,
+        cov_t_fx=covariance,
+        log_k_plateau=log_k_plateau,
+        log_k_plateau_err=log_k_plateau_err,
+        log_fpeak=column("log_fpeak", *_LOG_CGS_FLUX),
+        log_fpeak_err=peak_err,
+        log_k_prompt=log_k_prompt,
+        log_k_prompt_err=log_k_prompt_err,
+    )

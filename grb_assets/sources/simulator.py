@@ -87,9 +87,17 @@ def burst(number: int, seed: int = 0) -> SimulatedBurst:
     log_t_steep = min(rng.uniform(2.1, 2.7), log_ta - 1)
     flares = ((log_t_steep + rng.uniform(-0.1, 0.2), rng.uniform(2, 15)),) if rng.random() < 0.3 else ()
     return SimulatedBurst(
-        f"SIMULATED{number:05d}", z, log_ta, log_lx - area - (xrt_index - 2) * shift, rng.uniform(1.1, 1.8),
-        log_lpeak - area - (bat_index - 2) * shift, xrt_index, bat_index, log_t_steep, flares,
-    )  # fmt: skip
+        name=f"SIMULATED{number:05d}",
+        z=z,
+        log_ta=log_ta,
+        log_fa=log_lx - area - (xrt_index - 2) * shift,
+        alpha=rng.uniform(1.1, 1.8),
+        log_fpeak=log_lpeak - area - (bat_index - 2) * shift,
+        xrt_photon_index=xrt_index,
+        bat_photon_index=bat_index,
+        log_t_steep=log_t_steep,
+        flares=flares,
+    )
 
 
 def flux_qdp(number: int, seed: int = 0) -> bytes:

@@ -75,13 +75,13 @@ AdamState = tuple[tf.Tensor, list[tf.Tensor], list[tf.Tensor], list[tf.Tensor]]
 @tf.function(jit_compile=True, autograph=False)
 def _steps(state: AdamState, rows: tf.Tensor, count: tf.Tensor) -> AdamState:
     def step(k: tf.Tensor, state: AdamState) -> tuple[tf.Tensor, AdamState]:
-        done, weights, first, second = state
+        done, weights, means, squares = state
         slopes = gradients(weights, *tf.unstack(rows[k]))
         rate = _ADAM_RATE * tf.sqrt(1 - _BETA_2 ** (done + 1)) / (1 - _BETA_1 ** (done + 1))
-        first = [m + (g - m) * (1 - _BETA_1) for m, g in zip(first, slopes, strict=True)]
-        second = [v + (g * g - v) * (1 - _BETA_2) for v, g in zip(second, slopes, strict=True)]
-        weights = [w - rate * m / (tf.sqrt(v) + _EPSILON) for w, m, v in zip(weights, first, second, strict=True)]
-        return k + 1, (done + 1, weights, first, second)
+        means = [m + (g - m) * (1 - _BETA_1) for m, g in zip(means, slopes, strict=True)]
+        squares = [v + (g * g - v) * (1 - _BETA_2) for v, g in zip(squares, slopes, strict=True)]
+        weights = [w - rate * m / (tf.sqrt(v) + _EPSILON) for w, m, v in zip(weights, means, squares, strict=True)]
+        return k + 1, (done + 1, weights, means, squares)
 
     return tf.while_loop(lambda k, _: k < count, step, (0, state))[1]
 

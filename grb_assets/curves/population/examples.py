@@ -40,7 +40,8 @@ def _varied(points: Points, rng: np.random.Generator) -> Points:
     if noisier:
         extra = rng.uniform(0.03, 0.15)
         log_flux, log_err = log_flux + extra * rng.standard_normal(len(points)), np.hypot(log_err, extra)
-    return Points(log_time, log_flux, log_err, points.width_s * 10 ** (log_time - points.log_time) * (not unbinned))
+    width_s = np.zeros(len(points)) if unbinned else points.width_s * 10 ** (log_time - points.log_time)
+    return Points(log_time, log_flux, log_err, width_s)
 
 
 def example(points: Points, rng: np.random.Generator) -> Example | None:

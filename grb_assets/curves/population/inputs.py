@@ -144,7 +144,12 @@ def _smooth(position: Floats, y: Floats, weight: Floats, size: int) -> Floats:
     data[1] = np.bincount(node, weight * lower * upper, size)
     pull = np.bincount(node, weight * lower * y, size) + np.bincount(node + 1, weight * upper * y, size)
 
-    second, first = np.repeat([[[6.0], [-4.0], [1.0]], [[2.0], [-1.0], [0.0]]], size, axis=2)
-    second[0, [0, 1, -2, -1]], second[1, [0, -2]], first[0, [0, -1]] = (1, 5, 5, 1), -2, 1
-    solved = [dpbsv(data + bend * second + stretch * first, pull, lower=1)[1] for bend, stretch in _STIFFNESS.values()]
+    bending, stretching = np.repeat([[[6.0], [-4.0], [1.0]], [[2.0], [-1.0], [0.0]]], size, axis=2)
+    # Both penalties are banded matrices, stored by diagonals, with fewer terms at the ends.
+    bending[0, [0, 1, -2, -1]] = 1, 5, 5, 1
+    bending[1, [0, -2]] = -2
+    stretching[0, [0, -1]] = 1
+    solved = [
+        dpbsv(data + bend * bending + stretch * stretching, pull, lower=1)[1] for bend, stretch in _STIFFNESS.values()
+    ]
     return np.array(solved) - CELL_DEX * np.arange(size)

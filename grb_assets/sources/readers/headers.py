@@ -33,7 +33,7 @@ def column_names(stretch: Stretch, previous: Block | None, errors: dict[int, str
             is_indexed = len(header) == width - 1  # R leaves its column of row names unnamed.
             if is_indexed and not first[0].isdigit():
                 raise InputError(f"line {stretch.lines[0]}: expected {len(header)} columns, got {width}")
-            return [""] * is_indexed + header
+            return ["", *header] if is_indexed else header
     if previous:
         return previous.names
     if stretch.lead and len(stretch.lead[-1]) == len(first) and not errors and _has_other_header(stretch):

@@ -1,4 +1,8 @@
-# The settings of every lake's Dagster instance. Commands copy this file to LAKE/dagster.
+# For `dagster dev` in the checkout: the settings of grb_assets/defs/dagster.yaml, on the history of the lake.
+instance_class:
+  module: grb_assets.defs.instance
+  class: CheckoutInstance
+
 telemetry:
   enabled: false
 
@@ -9,6 +13,10 @@ nux:
 event_log_storage:
   module: grb_assets.defs.event_log
   class: PooledEventLog
+
+run_launcher:
+  module: grb_assets.defs.instance
+  class: Launcher
 
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager

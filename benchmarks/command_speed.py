@@ -2,7 +2,6 @@
 
 import os
 import resource
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -22,14 +21,11 @@ from grb_assets.curves import methods, uncertainty
 from grb_assets.curves.plateau.fit import fit_plateaus
 from grb_assets.curves.plateau.window import Window
 from grb_assets.errors import NoResultError
-from grb_assets.lake import database
 from grb_assets.lake.store import Lake
-from grb_assets.pipeline import stored
-from grb_assets.pipeline.archive import Archive
-from grb_assets.pipeline.bursts import Run
-from grb_assets.pipeline.settings import BurstSettings
-from grb_assets.plots.light_curves import preview
-from grb_assets_tests.helpers import GRB, mock_sample
+from grb_assets.pipeline.bursts import selection
+from grb_assets.pipeline.publish import figures, tables
+from grb_assets.plots.previews import preview
+from grb_assets_tests.helpers import GRB, environment, mock_sample, process
 
 MIRROR = ("--mirror", real_data.MIRROR)
 # The peak memory of a child is never below that of its parent at the fork, so a small process stands between.
@@ -79,10 +75,17 @@ def on_a_lake() -> Iterator[tuple[str, object]]:
         small, full = ("--lake", f"{folder}/small"), ("--lake", f"{folder}/full")
         yield "grb run, the whole catalogue", cost("run", "--sample", "all", *MIRROR, *full)
         yield "the same again", cost("run", "--sample", "all", *MIRROR, *full, repeats=3)
-        shutil.rmtree(f"{folder}/full/bursts/GRB180418A")
-        cost("sql", "select 1", *full)
-        for label, lake in (("an empty lake", small), ("the full lake", full)):
-            yield f"grb run, one new burst, in {label}", cost("run", "180418A", *MIRROR, *lake)
+        yield "grb run, the first burst of a new lake", cost("run", "180418A", *MIRROR, *small)
+        for label, lake in (("a lake of one", small), ("the full lake", full)):
+            seconds_each = []
+            for _ in range(5):
+                cost("remove", "180418A", *lake)
+                seconds_each.append(cost("run", "180418A", *MIRROR, *lake).seconds)
+            yield f"grb run, one new burst, in {label}", f"{np.median(seconds_each):.2f} s"
+        yield (
+            "python -c 'import dagster, torch'",
+            cost("-c", "import dagster, torch", program=sys.executable, repeats=5),
+        )
         for words in (
             ("sql", "select count(*) from reconstructed_curves"),
             ("status",),
@@ -136,27 +139,31 @@ def shares() -> Iterator[tuple[str, str]]:
         return sum(resource.getrusage(resource.RUSAGE_SELF)[:2]) - before
 
     def science() -> None:
-        for curve in curves:
-            points = curve.detections()
+        for scene in scenes:
+            points = scene.curve.detections()
             fits = [fit for fit in fit_plateaus(points, Window()) if fit.solution]
             with suppress(NoResultError):
-                filled.append((curve, {"bilstm": (one := methods.reconstruct(points, "bilstm", methods.Options()))}))
+                filled = methods.reconstruct(points, "bilstm", methods.Options())
                 for fit in fits:
-                    uncertainty.error_fractions(points, fit, one, generator(0, "placebo"))
+                    uncertainty.error_fractions(points, fit, filled, generator(0, "placebo"))
+
+    def previews() -> None:
+        for scene in scenes:
+            for filled, fits in (({}, []), ({}, scene.fits), (scene.filled, [])):
+                preview(scene.curve, filled, fits)
+
+    def without_dagster() -> None:
+        process(env, selection.listed(env), method="bilstm")
+        tables.publish(env.lake)
 
     os.environ["GRB_WORKERS"] = "1"
     with TemporaryDirectory() as folder:
         total = cost("run", "--sample", "all", *MIRROR, "--lake", f"{folder}/first").processor_seconds
-        archive = Archive(Lake.open(f"{folder}/second", create=True), str(real_data.MIRROR))
-        archive.update_catalogue()
-        bare = used(
-            lambda: (
-                list(Run(archive, BurstSettings()).process(list(archive.catalogue()))),
-                database.refresh(archive.lake),
-            )
-        )
-        curves, filled = stored.curves(archive.lake), []
-        parts = {"science": used(science), "figures": used(lambda: [preview(*each) for each in filled])}
+        env = environment(f"{folder}/second", real_data.MIRROR)
+        bare = used(without_dagster)
+        with tables.connect(env.lake) as connection:
+            scenes = [bands[0] for bands in figures.scenes(connection, env.lake.names()).values()]
+        parts = {"science": used(science), "figures": used(previews)}
     del os.environ["GRB_WORKERS"]
     parts |= {"reading and writing": bare - sum(parts.values()), "Dagster": total - bare}
     yield f"shares of {total:.0f} s", ", ".join(f"{name} {part / total:.0%}" for name, part in parts.items())

@@ -13,7 +13,7 @@ from grb_assets.curves.gaps import Score, hide_stretch, score_gap
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.methods import METHODS, Options, reconstruct
 from grb_assets.errors import NoResultError
-from grb_assets.pipeline.workers import spread
+from grb_assets.pipeline.engine.workers import spread
 from grb_assets.sources.names import identity
 from grb_assets.sources.readers import read_file
 

@@ -91,7 +91,7 @@ def fit(
     from grb_assets.curves.plateau.models import MODELS
     from grb_assets.curves.plateau.window import Window
     from grb_assets.lake.tables import TABLES
-    from grb_assets.pipeline import fit_rows
+    from grb_assets.pipeline.bursts import fit_rows
 
     if model not in MODELS:
         raise InputError(f"expected the model {' or '.join(MODELS)}, got {model!r}")
@@ -113,32 +113,32 @@ def calibrate(
     """Calibrate a sample in a lake, and give its rows of `posterior_summary`.
 
     `sample` is platinum, lake, a file, or a DataFrame or astropy table, which is kept in the lake under `name`.
-    `settings` are those of `grb calibrate`. What its checks find is raised or warned of.
+    `settings` are those of `grb calibrate`, and stay with the sample. What its checks find is raised or warned of.
     """
-    from grb_assets.defs.launch import run_calibration
-    from grb_assets.pipeline.archive import Archive
-    from grb_assets.pipeline.calibration import Calibration
+    from grb_assets.defs.calibration import calibrate as run_calibration
+    from grb_assets.pipeline.engine.environment import Environment
 
-    archive = Archive(
+    changes = CalibrationSettings.checked(**settings).given()
+    env = Environment(
         Lake.open(lake or _default_lake(), create=True), str(mirror or os.environ.get("GRB_MIRROR", "")) or None
     )
     if not isinstance(sample, str | os.PathLike):
         frame = sample.to_pandas() if hasattr(sample, "to_pandas") else sample
-        write_atomically(sample := archive.lake.root / "samples" / f"{lake_key(name)}.csv", frame.to_csv().encode())
-    study = Calibration.prepared(archive, CalibrationSettings.checked(sample=str(sample), **settings))
-    for finding in run_calibration(study):
-        if finding.is_error:
-            raise GrbError(finding.text)
-        warnings.warn(finding.text, stacklevel=2)
-    with open_lake(archive.lake.root) as connection:
-        return connection.sql("FROM posterior_summary WHERE sample = $1", params=[study.name]).df()
+        write_atomically(sample := env.lake.root / "samples" / f"{lake_key(name)}.csv", frame.to_csv().encode())
+    key, outcome = run_calibration(env, str(sample), changes)
+    if outcome.errors:
+        raise GrbError("; ".join(outcome.errors))
+    for warning in outcome.warnings:
+        warnings.warn(warning, stacklevel=2)
+    with open_lake(env.lake.root) as connection:
+        return connection.sql("FROM posterior_summary WHERE sample = $1", params=[key]).df()
 
 
 def open_lake(path: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
     """A DuckDB connection to the lake's tables as they are now. It blocks no run; open it again to see later ones."""
-    from grb_assets.lake import database
+    from grb_assets.pipeline.publish import tables
 
-    return database.connect(Lake.open(path or _default_lake()))
+    return tables.connect(Lake.open(path or _default_lake()), reassess=True)
 
 
 def _default_lake() -> str:

@@ -17,8 +17,16 @@ class ArchiveError(GrbError):
     """A remote file could not be fetched, or is not what was asked for."""
 
 
+class UnreachableError(ArchiveError):
+    """No connection could be made, so further requests are pointless."""
+
+
 class LakeError(GrbError):
     """The lake cannot be opened or queried."""
+
+
+class LostFileError(LakeError):
+    """A file that the lake should hold is gone or damaged."""
 
 
 def explain(error: BaseException) -> str:

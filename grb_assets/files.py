@@ -29,6 +29,15 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def read_intact(path: Path, content_hash: str) -> bytes | None:
+    """A file's bytes, or None if it is gone or its hash does not start with `content_hash`."""
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    return data if sha256(data).startswith(content_hash) else None
+
+
 def digest(*values: Any) -> str:
     """A short hash of JSON values."""
     return sha256(json.dumps(values, sort_keys=True).encode())[:20]

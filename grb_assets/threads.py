@@ -4,12 +4,24 @@ Work is spread over processes. Threads would compete with them, stall when the m
 depend on the number of cores.
 """
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
 from threadpoolctl import ThreadpoolController
+
+from grb_assets.errors import InputError
+
+
+def worker_limit() -> int:
+    """How many cores may be used at once: `GRB_WORKERS`, or else all that this process has."""
+    if not (typed := os.environ.get("GRB_WORKERS", "").strip()):
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not typed.isdecimal() or int(typed) < 1:
+        raise InputError(f"expected GRB_WORKERS to be a whole number from 1, got {typed!r}")
+    return int(typed)
 
 
 @contextmanager

@@ -5,15 +5,27 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from grb_assets.lake.store import Lake
-from grb_assets.pipeline.archive import Archive
-from grb_assets_tests.helpers import Mirror, grb
+from grb_assets_tests.helpers import Mirror, environment, grb
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 for variable in ("GRB_LAKE", "GRB_MIRROR", "GRB_POSTGRES_URL", "GRB_REDIS_URL"):
     os.environ.pop(variable, None)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """With GRB_NO_SKIPS set, as in `.ci/run`, a test that skips fails."""
+    report = yield
+    if report.skipped and os.environ.get("GRB_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"GRB_NO_SKIPS is set, and the test skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")
@@ -31,10 +43,8 @@ def mirror(tmp_path):
 
 
 @pytest.fixture
-def archive(tmp_path, mirror):
-    made = Archive(Lake.open(tmp_path / "lake", create=True), str(mirror.root))
-    made.update_catalogue()
-    return made
+def env(tmp_path, mirror):
+    return environment(tmp_path / "lake", mirror.root)
 
 
 @pytest.fixture(scope="session")

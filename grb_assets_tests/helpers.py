@@ -4,21 +4,29 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from grb_assets.cosmology.background import log_distance_cm
 from grb_assets.cosmology.sample import LOG_4PI, PlateauSample
-from grb_assets.lake import database
 from grb_assets.lake.store import Lake
-from grb_assets.pipeline.bursts import Run
-from grb_assets.pipeline.settings import BurstSettings
+from grb_assets.pipeline.assets import GRAPH
+from grb_assets.pipeline.bursts import selection
+from grb_assets.pipeline.calibration.samples import SAMPLES
+from grb_assets.pipeline.engine.environment import Environment
+from grb_assets.pipeline.engine.runner import Run
+from grb_assets.pipeline.engine.survey import Survey
+from grb_assets.pipeline.publish import tables
 from grb_assets.sources import simulator
 from grb_assets.sources.readers import read_bytes
 
 GRB = str(Path(sys.executable).with_name("grb"))
+BURST_ASSETS = GRAPH.names(selection.BURSTS)
+SAMPLE_ASSETS = GRAPH.names(SAMPLES)
 
 
 def simulated(number):
@@ -58,16 +66,48 @@ class Mirror:
         self.path(number).write_bytes(b"".join(lines[: rows and rows + 4]))
 
 
-def process(archive, names, **settings):
-    run = Run(archive, BurstSettings(**{"method": "linear"} | settings))
-    results = {result.record.name: result for result in run.process(names)}
-    for name in names:
-        run.unreported(name).unlink()
-    return results
+def environment(root, mirror=None):
+    """A lake with its catalogue."""
+    env = Environment(Lake.open(root, create=True), mirror and str(mirror))
+    selection.update_catalogue(env)
+    return env
+
+
+def simulated_lake(root, count):
+    Lake.open(root, create=True).configure(product="simulated", simulated_bursts=count)
+    return environment(root)
+
+
+def make(env, assets, keys=(), force=False, **changes):
+    """Run the engine without Dagster, and give the finished run."""
+    run = Run(GRAPH, env, frozenset(assets), keys, changes, force)
+    list(run)
+    return run
+
+
+def process(env, names, **changes):
+    """Run all assets of some bursts, and give their records."""
+    make(env, BURST_ASSETS, names, **{"method": "linear"} | changes)
+    return {name: env.lake.record(f"bursts/{name}") for name in names}
+
+
+@contextmanager
+def raised(asset):
+    """As if a release had raised an asset's version."""
+    with patch.dict(vars(GRAPH[asset]), version="next"):
+        yield
+
+
+def states(env, asset=None):
+    """The state of every step by (asset, partition, variant), or of one asset's by partition."""
+    statuses = list(Survey(GRAPH, env).everything())
+    if asset:
+        return {s.key: s.state for s in statuses if s.asset == asset}
+    return {(s.asset, s.key, s.variant): s.state for s in statuses}
 
 
 def sql(lake, query):
-    with database.connect(lake if isinstance(lake, Lake) else Lake.open(lake)) as connection:
+    with tables.querying(lake if isinstance(lake, Lake) else Lake.open(lake), query) as connection:
         return connection.execute(query).fetchall()
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from grb_assets.cli.app import app
 from grb_assets.lake import reference
+from grb_assets.pipeline.publish import diagram
 from grb_assets_tests.helpers import grb, sql
 
 ROOT = Path(__file__).parents[1]
@@ -20,6 +21,10 @@ def blocks(page, language):
 
 def test_the_table_reference_is_current():
     assert (ROOT / "docs/tables.md").read_text() == reference.markdown()
+
+
+def test_the_graph_is_current():
+    assert (ROOT / "docs/assets.md").read_text() == diagram.markdown()
 
 
 def test_every_command_is_listed():

@@ -12,11 +12,10 @@ def test_the_wheel_carries_every_file_of_the_package(tmp_path):
     shutil.copytree(
         ROOT / "grb_assets", source / "grb_assets", symlinks=True, ignore=shutil.ignore_patterns("__pycache__")
     )
-    for name in ("pyproject.toml", "README.md", "LICENSE", "dagster.yaml"):
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     wanted = {path.relative_to(source).as_posix() for path in (source / "grb_assets").rglob("*") if path.is_file()}
     build = [sys.executable, "-c", "import sys, setuptools.build_meta as b; b.build_wheel(sys.argv[1])", tmp_path]
     subprocess.run(build, cwd=source, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert wanted <= set(wheel.namelist())
-        assert wheel.read("grb_assets/defs/dagster.yaml") == (ROOT / "dagster.yaml").read_bytes()

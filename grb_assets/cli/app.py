@@ -2,7 +2,7 @@
 
 import typer
 
-from grb_assets.cli import bursts, calibrate, demo, files, network, publish, query, services
+from grb_assets.cli import bursts, calibrate, demo, files, network, publish, query, remove, services
 from grb_assets.cli.options import with_settings
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ for name, command in {
     "demo": demo.demo,
     "run": bursts.run,
     "import": bursts.import_files,
+    "remove": remove.remove,
     "calibrate": calibrate.calibrate,
     "reconstruct": files.reconstruct,
     "fit": files.fit,

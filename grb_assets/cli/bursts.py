@@ -2,46 +2,46 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from grb_assets.cli import display
-from grb_assets.cli.options import DEFAULT_LAKE, Files, LakePath, Mirror, absolute
-from grb_assets.errors import InputError
+from grb_assets.cli.options import DEFAULT_LAKE, Files, Force, LakePath, Mirror, environment
+from grb_assets.errors import GrbError, InputError
 from grb_assets.lake.views import TABLE_2_METHODS
-from grb_assets.pipeline.settings import BurstSettings, Product, ReadSettings
+from grb_assets.pipeline.settings import BurstSettings, ProductSettings, ReadSettings
 
 if TYPE_CHECKING:
-    from grb_assets.pipeline.archive import Archive
+    from grb_assets.pipeline.engine.environment import Environment
+
+_MOST_SKIPS_SHOWN = 10
 
 
 def run(
     names: Annotated[list[str] | None, typer.Argument(help="Bursts, such as 060418 or 'GRB 060418'.")] = None,
     *,
     sample: Annotated[Literal["paper", "platinum", "all"] | None, typer.Option(help="A whole sample.")] = None,
-    product: Annotated[Product | None, typer.Option(help="The flux product, for this lake from now on.")] = None,
+    force: Force = False,
     lake: LakePath = DEFAULT_LAKE,
     mirror: Mirror = None,
+    of_lake: ProductSettings,
     settings: BurstSettings,
 ) -> None:
-    """Fetch and process bursts, redoing only what has changed."""
-    from grb_assets.lake.store import Lake
-    from grb_assets.pipeline import selection
-    from grb_assets.pipeline.archive import Archive
+    """Fetch and process bursts, redoing only what has changed. Settings stay with a burst until you change them."""
+    from grb_assets.pipeline.bursts import selection
+    from grb_assets.sources.names import resolve
 
     # An unquoted `GRB 060418` arrives as two words.
     typed = [name for name in names or [] if name.upper() != "GRB"]
     if not typed and not sample:
         raise InputError("name some bursts, or give --sample paper, platinum or all")
-    archive = Archive(Lake.open(lake, create=True), absolute(mirror))
-    selection.set_product(archive.lake, product)
-    is_listed = bool(sample) or not selection.are_imported(archive, typed)
-    if is_listed and (missing := archive.update_catalogue().entries["swift_catalogue"].notes["problems"]):
+    env = environment(lake, mirror, create=True)
+    selection.set_product(env.lake, of_lake.given().get("product"))
+    if (sample or not selection.are_imported(env.lake, typed)) and (missing := selection.update_catalogue(env)):
         display.note(f"warning: swift_catalogue is incomplete: {missing}")
-    found, unknown = selection.resolve(archive, typed + (selection.of_sample(archive, sample) if sample else []))
-    failures = process(archive, found, settings, with_catalogue=is_listed)
+    found, unknown = resolve(typed + (selection.of_sample(env, sample) if sample else []), selection.listed(env))
+    failures = process(env, found, settings, force=force)
     if sample == "paper":
         print(f"The views paper_table_2 and paper_table_3 fill in with each --method of {', '.join(TABLE_2_METHODS)}.")
     display.finish([*unknown, *failures])
@@ -51,46 +51,76 @@ def import_files(
     paths: Files, *, lake: LakePath = DEFAULT_LAKE, settings: BurstSettings, reading: ReadSettings
 ) -> None:
     """Process your own files. Each takes the place of its burst's curve, and the archive never overwrites it."""
-    from grb_assets.lake.store import Lake
-    from grb_assets.pipeline import files, imports
-    from grb_assets.pipeline.archive import Archive
+    from grb_assets.pipeline.bursts import files, imports
 
     inputs = files.expand(paths)
-    archive = Archive(Lake.open(lake, create=True))
-    imported = imports.register(archive, inputs, reading.options())
+    env = environment(lake, create=True)
+    imported = imports.register(env, inputs, reading.options())
     for note in imported.notes:
         display.note(note)
-    display.finish([*imported.errors, *process(archive, list(imported.hashes), settings, with_catalogue=False)])
+    display.finish([*imported.errors, *process(env, list(imported.hashes), settings)])
 
 
-def process(archive: "Archive", names: Sequence[str], settings: BurstSettings, *, with_catalogue: bool) -> list[str]:
-    """Run those of `names` that are stale, and what depends on them. Print the outcome, and give the failures."""
-    from grb_assets.cli.calibrate import refresh_dependents
-    from grb_assets.defs.runs import orphans
-    from grb_assets.lake import database
-    from grb_assets.pipeline.burst_steps import UPSTREAM
-    from grb_assets.pipeline.bursts import Run
+def process(env: "Environment", names: Sequence[str], settings: BurstSettings, *, force: bool = False) -> list[str]:
+    """Run those of `names` that need it, and what follows them. Print the outcome, and give the failures."""
+    from grb_assets.pipeline.assets import GRAPH
+    from grb_assets.pipeline.bursts.selection import BURSTS
+    from grb_assets.pipeline.engine.runner import Run
 
-    planner = Run(archive, settings)
+    changes, assets, needed, failures = settings.given() | {"method": settings.method}, GRAPH.names(BURSTS), [], []
     with display.progress("Checking", names) as advance:
-        stale = [name for name in names if (planner.why_stale(name, ask_archive=True), advance(name))[0]]
-    if stale or orphans(archive.lake):
-        from grb_assets.defs.launch import BurstsFailedError, materialize
+        for name, is_needed in Run(GRAPH, env, frozenset(assets), names, changes, force).needed(BURSTS):
+            needed += [name] if is_needed else []
+            advance(name)
+    if needed:
+        from grb_assets.defs.launch import execute
 
-        config: dict[str, dict[str, Any]] = {"bursts": settings.model_dump() | {"bursts": stale}}
-        config |= {"swift_catalogue": {"add_partitions": False}} if with_catalogue else {}
-        assets = [*["swift_catalogue"] * with_catalogue, "population_bilstm", *UPSTREAM]
-        with display.progress("Processing", stale) as advance, suppress(BurstsFailedError):
-            materialize(archive, "process_bursts", assets, config, advance)
-    database.refresh(archive.lake)
+        with display.progress("Processing", needed) as advance:
+            config = changes | {"force": True} if force else changes
+            outcome = execute(
+                env,
+                "process_bursts",
+                keys=needed,
+                config=config,
+                assets=assets,
+                on_progress=lambda done: advance(done.key),
+            )
+        failures = list(dict.fromkeys(failure.text for failure in outcome.failures))
 
-    records = [archive.lake.record(f"bursts/{name}") for name in names]
-    failures = [f"{record.name}: {record.reason}" for record in records if record.status == "failed"]
-    if len(skipped := [record for record in records if record.status == "skipped"]) <= 10:
+    records = [env.lake.record(BURSTS.owner(name)) for name in names]
+    if len(skipped := [record for record in records if record.status == "skipped"]) <= _MOST_SKIPS_SHOWN:
         for record in skipped:
             display.note(f"{record.name} is skipped: {record.reason}")
+    for record in records:
+        for name, entry in record.entries.items():
+            for error in {shown.error for shown in entry.displays.values() if shown.error}:
+                display.note(f"warning: {record.name}: {name} is made, but its figure is not: {error}")
     if names:
         counts = Counter(record.status for record in records)
         tally = ", ".join(f"{counts[status]} {status}" for status in ("ok", "skipped", "failed"))
-        print(f"{tally} ({len(stale)} run, {len(names) - len(stale)} already up to date) in {archive.lake.root}")
-    return failures + refresh_dependents(archive)
+        print(f"{tally} ({len(needed)} run, {len(names) - len(needed)} already up to date) in {env.lake.root}")
+    return failures + settle(env, is_mirrored=bool(needed))
+
+
+def settle(env: "Environment", *, is_mirrored: bool = False) -> list[str]:
+    """After bursts have changed, bring the tables, Dagster and the lake's own calibration up to date. Give errors."""
+    from grb_assets.cli.calibrate import run_calibration
+    from grb_assets.defs import home, runs
+    from grb_assets.pipeline.assets import GRAPH
+    from grb_assets.pipeline.engine.survey import Survey
+    from grb_assets.pipeline.publish import status, tables
+
+    if not is_mirrored and (
+        not home.is_mirrored(env.lake, tables.publish(env.lake).statuses) or runs.orphans(env.lake)
+    ):
+        from grb_assets.defs.launch import synchronise
+
+        synchronise(env)
+    errors = []
+    for sample in status.samples_behind(Survey(GRAPH, env)):
+        try:
+            errors += run_calibration(env, sample, {})[1]
+            print("Recalibrated the lake's sample.")
+        except GrbError as error:
+            display.note(f"warning: the lake's sample keeps its earlier calibration, which is now stale: {error}")
+    return errors

@@ -1,15 +1,14 @@
 """`grb calibrate`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from grb_assets.cli import display
-from grb_assets.cli.options import DEFAULT_LAKE, LakePath, Mirror, absolute
-from grb_assets.errors import GrbError
+from grb_assets.cli.options import DEFAULT_LAKE, Force, LakePath, Mirror, environment
 from grb_assets.pipeline.settings import CalibrationSettings
 
 if TYPE_CHECKING:
-    from grb_assets.pipeline.archive import Archive
-    from grb_assets.pipeline.calibration import Calibration
+    from grb_assets.pipeline.engine.environment import Environment
+    from grb_assets.pipeline.engine.partition import Progress
 
 _SUMMARY = """
     SELECT analysis, any_value(n_bursts) AS bursts, {}, any_value(sigma_unit) AS sigma_unit
@@ -22,52 +21,43 @@ _COSMOLOGY = """
 """
 
 
-def calibrate(*, lake: LakePath = DEFAULT_LAKE, mirror: Mirror = None, settings: CalibrationSettings) -> None:
-    """Reconstruct distances, and fit the Dainotti relation and cosmology to a sample."""
-    from grb_assets.lake import database
-    from grb_assets.lake.store import Lake
-    from grb_assets.pipeline.archive import Archive
-    from grb_assets.pipeline.calibration import Calibration
+def calibrate(
+    *, force: Force = False, lake: LakePath = DEFAULT_LAKE, mirror: Mirror = None, settings: CalibrationSettings
+) -> None:
+    """Fit the Dainotti relation and cosmology to a sample. Settings stay with the sample until you change them."""
+    from grb_assets.pipeline.calibration.samples import SAMPLES
+    from grb_assets.pipeline.publish import tables
 
-    archive = Archive(Lake.open(lake, create=settings.sample != "lake"), absolute(mirror))
-    study = Calibration.prepared(archive, settings)
-    errors = launch(study)
+    env = environment(lake, mirror, create=settings.sample != "lake")
+    name, errors = run_calibration(env, settings.sample, settings.given() | ({"force": True} if force else {}))
+    stored = CalibrationSettings(**env.lake.record(SAMPLES.owner(name)).settings)
+    display.kept_settings(settings, stored)
 
-    shown = ["a", "b", "c0", *["k"] * settings.evolution, "sigma_int"]
+    shown = ["a", "b", "c0", "k", "sigma_int"] if stored.evolution else ["a", "b", "c0", "sigma_int"]
     columns = (f"any_value(format('{{:.3f}} ± {{:.3f}}', median, sd)) FILTER (parameter = '{p}') AS {p}" for p in shown)
-    with database.connect(archive.lake) as connection:
-        display.table(connection.sql(_SUMMARY.format(", ".join(columns)), params=[study.name]))
-        display.table(connection.sql(_COSMOLOGY, params=[study.name]))
-    if left_out := study.chosen.exclusions:
+    with tables.connect(env.lake) as connection:
+        display.table(connection.sql(_SUMMARY.format(", ".join(columns)), params=[name]))
+        display.table(connection.sql(_COSMOLOGY, params=[name]))
+        left_out = tables.rows(connection, "FROM sample_exclusions WHERE sample = $1", name)
+    if left_out:
         print(f"{len(left_out)} of the lake's bursts are not in the sample; sample_exclusions says why.")
-    print(f"Figures: {archive.lake.root / 'figures' / study.name}")
+    print(f"Figures: {env.lake.root / 'figures' / name}")
     display.finish(errors)
 
 
-def launch(study: "Calibration") -> list[str]:
-    """Materialise a calibration. Print its checks' warnings, and give their errors."""
-    from grb_assets.defs.launch import run_calibration
-    from grb_assets.pipeline.calibration import UPSTREAM
+def run_calibration(env: "Environment", sample: str, config: dict[str, Any]) -> tuple[str, list[str]]:
+    """Calibrate a sample, and print its checks' warnings. It gives the sample's name, and their errors."""
+    from grb_assets.defs import calibration
+    from grb_assets.pipeline.assets import GRAPH
+    from grb_assets.pipeline.calibration.samples import SAMPLES
 
-    with display.progress("Calibrating", list(UPSTREAM)) as advance:
-        findings = run_calibration(study, advance)
-    for finding in findings:
-        if not finding.is_error:
-            display.note(f"warning: {finding.text}")
-    return [finding.text for finding in findings if finding.is_error]
+    with display.progress("Calibrating", GRAPH.names(SAMPLES)) as advance:
 
+        def follow(progress: "Progress") -> None:
+            for status in progress.statuses:
+                advance(status.asset)
 
-def refresh_dependents(archive: "Archive") -> list[str]:
-    """Redo the calibration of the lake's own sample, if there is one and its bursts have changed."""
-    if not {"sample-lake", "sample-simulated"} & set(archive.lake.names("shared")):
-        return []
-    from grb_assets.pipeline.calibration import Calibration
-
-    errors = []
-    for study in Calibration.stale_of_lake(archive):
-        try:
-            errors += launch(study)
-            print("Recalibrated the lake's sample.")
-        except GrbError as error:
-            display.note(f"warning: the lake's sample is no longer calibrated: {error}")
-    return errors
+        name, outcome = calibration.calibrate(env, sample, config, follow)
+    for warning in outcome.warnings:
+        display.note(f"warning: {warning}")
+    return name, outcome.errors

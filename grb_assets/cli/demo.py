@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from grb_assets.cli import display
+from grb_assets.cli.options import environment
 from grb_assets.errors import InputError
-from grb_assets.pipeline.settings import BurstSettings, CalibrationSettings
+from grb_assets.pipeline.settings import BurstSettings
 
 
 def demo(
@@ -19,25 +20,24 @@ def demo(
 ) -> None:
     """Run the whole graph on real supernovae and simulated bursts, with no network."""
     from grb_assets.cli.bursts import process
-    from grb_assets.cli.calibrate import launch
+    from grb_assets.cli.calibrate import run_calibration
     from grb_assets.cli.publish import report
-    from grb_assets.defs.launch import materialize
-    from grb_assets.lake import database
-    from grb_assets.lake.store import Lake
-    from grb_assets.pipeline.archive import Archive
-    from grb_assets.pipeline.calibration import Calibration
+    from grb_assets.defs.launch import execute
+    from grb_assets.pipeline.bursts import selection
+    from grb_assets.pipeline.publish import tables
     from grb_assets.sources.simulator import PLANE
 
-    archive = Archive(Lake.open(lake, create=True))
-    if archive.lake.settings["product"] != "simulated" and archive.lake.manifests():
+    env = environment(lake, create=True)
+    if env.lake.settings["product"] != "simulated" and env.lake.manifests().keys() - {"shared/population_bilstm"}:
         raise InputError(f"{lake} holds real data; the demo needs a lake of its own")
-    archive.lake.configure(product="simulated", simulated_bursts=bursts)
-    archive.update_catalogue()
-    problems = process(archive, list(archive.catalogue()), settings, with_catalogue=True)
-    problems += launch(Calibration(archive, CalibrationSettings(sample="lake", seed=settings.seed)))
-    materialize(archive, "score_methods", ["gap_benchmark", "burst_status"], {"gap_benchmark": {"max_gaps": 150}})
+    env.lake.configure(product="simulated", simulated_bursts=bursts)
+    selection.update_catalogue(env)
+    problems = process(env, selection.listed(env), settings)
+    problems += run_calibration(env, "lake", {"seed": settings.seed})[1]
+    execute(env, "score_methods", config={"max_gaps": 150}).raise_failure()
+    execute(env, "publish")
 
-    with database.connect(archive.lake) as connection:
+    with tables.connect(env.lake) as connection:
         print("\nGaps hidden from the simulated bursts, by method:")
         columns = "method, round(columns('median_excess|crps|cover'), 4)"
         display.table(connection.sql(f"SELECT {columns} FROM gap_benchmark ORDER BY crps"))

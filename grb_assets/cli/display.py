@@ -11,6 +11,8 @@ import typer
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
 
+    from grb_assets.pipeline.settings import Settings
+
 
 def note(text: object) -> None:
     """A message for the user, which stays out of piped results."""
@@ -32,8 +34,9 @@ def progress(label: str, items: Sequence[str]) -> Iterator[Callable[[str], None]
         task = bar.add_task(label, total=len(waiting))
 
         def advance(item: str) -> None:
-            bar.advance(task, item in waiting)
-            waiting.discard(item)
+            if item in waiting:
+                waiting.remove(item)
+                bar.advance(task)
 
         yield advance
 
@@ -44,6 +47,15 @@ def table(relation: "DuckDBPyRelation") -> None:
         relation.show(max_rows=200, max_width=shutil.get_terminal_size().columns, max_col_width=100)
     else:
         relation.show(max_rows=100_000, max_width=100_000, max_col_width=10_000)
+
+
+def kept_settings(typed: "Settings", stored: "Settings") -> None:
+    """Name the settings that were not typed, and that an earlier run left at another value than the default."""
+    untyped = typed.model_dump(exclude={*typed.model_fields_set, "sample"})
+    if kept := [
+        f"{name} = {getattr(stored, name)}" for name, default in untyped.items() if getattr(stored, name) != default
+    ]:
+        note(f"Kept from earlier runs: {', '.join(kept)}")
 
 
 def finish(problems: Sequence[object]) -> None:

@@ -16,7 +16,7 @@ from grb_assets.sources.names import burst_within, lake_key
 if TYPE_CHECKING:
     from grb_assets.arrays import Weights
     from grb_assets.curves.light_curve import LightCurve
-    from grb_assets.pipeline.files import FileResult
+    from grb_assets.pipeline.bursts.files import FileResult
 
 
 def reconstruct(
@@ -30,7 +30,7 @@ def reconstruct(
 ) -> None:
     """Fill the gaps of light-curve files."""
     from grb_assets.curves.population import shipped
-    from grb_assets.pipeline import files
+    from grb_assets.pipeline.bursts import files
 
     inputs = files.expand(paths)
     problems: list[str] = []
@@ -58,7 +58,7 @@ def _reconstructed(
     settings: MethodSettings, draws: int, weights: "Weights | None", curve: "LightCurve"
 ) -> dict[str, Any]:
     from grb_assets.curves import methods
-    from grb_assets.pipeline import curve_rows
+    from grb_assets.pipeline.bursts import curve_rows
 
     filled = methods.reconstruct(curve.detections(), settings.method, settings.options(weights))
     drawn: Any = filled.draws(draws, curve.detections().generator(settings.seed, "draws")) if draws else ()
@@ -78,7 +78,7 @@ def fit(
 ) -> None:
     """Fit the plateaus of light-curve files."""
     from grb_assets.curves.plateau.window import Window
-    from grb_assets.pipeline import files, fit_rows
+    from grb_assets.pipeline.bursts import files, fit_rows
 
     work, inputs = partial(fit_rows.fitted, Window.parse(window), model, settings.rise), files.expand(paths)
     if out.is_dir() or out.resolve() in {path.resolve() for path in inputs}:

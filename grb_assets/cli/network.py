@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from grb_assets.cli import display
-from grb_assets.cli.options import DEFAULT_LAKE, LakePath
+from grb_assets.cli.options import DEFAULT_LAKE, LakePath, environment
 from grb_assets.pipeline.settings import BenchmarkSettings, TrainingSettings
 
 
@@ -16,38 +16,38 @@ def retrain(
     settings: TrainingSettings,
 ) -> None:
     """Train the population BiLSTM anew on the lake's bursts. The next run redoes their reconstructions."""
-    from grb_assets.defs.launch import materialize
-    from grb_assets.lake import database
-    from grb_assets.lake.store import Lake
-    from grb_assets.pipeline.archive import Archive
+    from grb_assets.defs.launch import execute
+    from grb_assets.pipeline.publish import tables
 
-    archive = Archive(Lake.open(lake))
-    config = {"population_bilstm": settings.model_dump() | {"action": "restore" if restore else "retrain"}}
-    with display.progress("Training", ["population_bilstm"]) as advance:
-        materialize(archive, "retrain_population", ["population_bilstm"], config, advance)
-    with database.connect(archive.lake) as connection:
+    env, config = environment(lake), settings.given() | {"origin": "shipped" if restore else "retrained"}
+    with display.progress("Training", [""]) as advance:
+        execute(env, "retrain_population", config=config, on_progress=lambda done: advance(done.key)).raise_failure()
+    display.kept_settings(settings, TrainingSettings(**env.lake.record("shared/population_bilstm").settings))
+    with tables.connect(env.lake) as connection:
         display.table(connection.sql("SELECT origin, len(trained_on) AS bursts, weights_path FROM population_bilstm"))
 
 
 def gap_benchmark(*, lake: LakePath = DEFAULT_LAKE, settings: BenchmarkSettings) -> None:
     """Score the methods on stretches hidden from the lake's bursts, less those that the network was trained on."""
-    from grb_assets.defs.launch import materialize
-    from grb_assets.lake import database
-    from grb_assets.lake.store import Lake
-    from grb_assets.pipeline.archive import Archive
-    from grb_assets.pipeline.benchmark import OWNER
+    from grb_assets.defs.launch import execute
+    from grb_assets.pipeline.population.gap_benchmark import BENCHMARK
+    from grb_assets.pipeline.publish import tables
 
-    archive = Archive(Lake.open(lake))
-    with display.progress("Scoring", ["gap_benchmark"]) as advance:
-        materialize(archive, "score_methods", ["gap_benchmark"], {"gap_benchmark": settings.model_dump()}, advance)
-    with database.connect(archive.lake) as connection:
+    env = environment(lake)
+    with display.progress("Scoring", [""]) as advance:
+        execute(
+            env, "score_methods", config=settings.given(), on_progress=lambda done: advance(done.key)
+        ).raise_failure()
+    record = env.lake.record(BENCHMARK.folder)
+    display.kept_settings(settings, BenchmarkSettings(**record.settings))
+    with tables.connect(env.lake) as connection:
         scores = "round(columns('median_excess|mse|crps|cover'), 4)"
         display.table(connection.sql(f"SELECT method, n_bursts, n_gaps, {scores} FROM gap_benchmark ORDER BY crps"))
-        seen = [
-            name
-            for (name,) in connection.sql("SELECT DISTINCT unnest(left_out) FROM gap_benchmark ORDER BY 1").fetchall()
+        seen = tables.columns(connection, "SELECT DISTINCT unnest(left_out) AS grb FROM gap_benchmark ORDER BY 1")[
+            "grb"
         ]
-    if seen:
-        more = f" and {len(seen) - 10} more (see gap_benchmark.left_out)" * (len(seen) > 10)
+    if len(seen):
+        more = f" and {len(seen) - 10} more (see gap_benchmark.left_out)" if len(seen) > 10 else ""
         print(f"Left out, since the network was trained on them: {', '.join(seen[:10])}{more}")
-    print(f"Plot: {archive.lake.root / OWNER / archive.lake.record(OWNER).entries['gap_benchmark'].files['figure']}")
+    for file_name in record.entries["gap_benchmark"].figure_files:
+        print(f"Plot: {env.lake.root / record.owner / file_name}")

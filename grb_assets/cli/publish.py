@@ -1,15 +1,20 @@
 """Commands that take results out of the lake, for a paper."""
 
 import sys
+import tempfile
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from grb_assets.cli import display
-from grb_assets.cli.options import DEFAULT_LAKE, LakePath
+from grb_assets.cli.options import DEFAULT_LAKE, LakePath, environment
 from grb_assets.errors import InputError
 
+if TYPE_CHECKING:
+    from grb_assets.pipeline.engine.environment import Environment
+
+_ROOM_BYTES = 1_000_000
 Format = Literal["csv", "ecsv", "fits", "votable", "latex", "getdist", "arviz", "qdp", "bibtex"]
 _PRODUCTS = {"txt": "getdist", "nc": "arviz", "qdp": "qdp", "bib": "bibtex"}
 
@@ -27,9 +32,10 @@ def export(
 ) -> None:
     """Write a table with its units, chains for GetDist (.txt) or ArviZ (.nc), a filled curve, or the references."""
     from grb_assets.files import write_atomically
-    from grb_assets.lake import citations, database, products
+    from grb_assets.lake import citations, products
     from grb_assets.lake import export as tables
     from grb_assets.lake.store import Lake
+    from grb_assets.pipeline.publish.tables import querying, stale_in
     from grb_assets.sources import names
 
     store, suffixes = Lake.open(lake), tables.FORMATS | _PRODUCTS
@@ -37,7 +43,10 @@ def export(
         raise InputError(f"expected --out to end in one of .{' .'.join(suffixes)}, or a --format")
     if (kind in ("getdist", "arviz")) != (what == "chains") or (kind == "bibtex") != (what == "citations"):
         raise InputError("`chains` go to .txt (GetDist) or .nc (ArviZ), `citations` to .bib, and nothing else does")
-    with database.querying(store) as connection:
+    with querying(store, what) as connection:
+        named = {"getdist": "mcmc_posteriors", "arviz": "mcmc_posteriors"}.get(kind, what)
+        for warning in stale_in(connection, named):
+            display.note(f"warning: {warning}")
         if kind == "getdist":
             contents = products.getdist_files(products.chain(connection, sample, analysis))
             files = {out.with_suffix(suffix): data for suffix, data in contents.items()}
@@ -65,17 +74,16 @@ def plot(
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Draw figures as PNG and PDF, by default in LAKE/figures."""
-    from grb_assets.lake import database
-    from grb_assets.lake.store import Lake
-    from grb_assets.pipeline import figures
+    from grb_assets.pipeline.publish import figures, tables
     from grb_assets.plots import light_curves
     from grb_assets.sources.names import lake_key, resolve
 
-    store = Lake.open(lake)
-    folder, paths = out or store.root / "figures", []
+    env = environment(lake)
+    store, paths = env.lake, []
+    folder = out or _default_folder(store.root / "figures")
     found, unknown = resolve([name for name in names if name not in ("classes", "calibration", "GRB")], store.names())
     problems = list(map(str, unknown))
-    with database.connect(store) as connection:
+    with tables.connect(store) as connection:
         scenes = figures.scenes(connection, found)
         problems += [
             f"{name} has no curve: {store.record(f'bursts/{name}').reason}" for name in found if name not in scenes
@@ -89,12 +97,41 @@ def plot(
                 paths += figures.save(light_curves.figure(scene.curve, scene.filled, scene.fits), folder / stem)
         for name, figure in figures.by_class(connection, method) if "classes" in names else ():
             paths += figures.save(figure, folder / name)
-    for sample in figures.calibrated_samples(store) if "calibration" in names else ():
-        paths += figures.copy(figures.of_calibration(store, sample), folder / sample)
+    if "calibration" in names:
+        paths += _calibration_figures(env, folder)
     print("\n".join(map(str, paths)))
     if len(paths) == 2 and not out and sys.stdout.isatty():
         typer.launch(str(paths[0]))
-    display.finish(problems or ["the lake has nothing to draw for that"] * (not paths))
+    if not paths and not problems:
+        problems.append("the lake has nothing to draw for that")
+    display.finish(problems)
+
+
+def _calibration_figures(env: "Environment", folder: Path) -> list[Path]:
+    from grb_assets.pipeline.assets import GRAPH
+    from grb_assets.pipeline.calibration.samples import SAMPLES
+    from grb_assets.pipeline.engine.survey import Survey
+    from grb_assets.pipeline.publish import sample_figures, status
+
+    survey, paths = Survey(GRAPH, env), []
+    for sample in survey.keys(SAMPLES):
+        paths += sample_figures.write(survey, sample, folder / sample, with_pdf=True)
+        if (summary := status.of_partition(survey, SAMPLES, sample, sample)).state != "fresh":
+            display.note(f"warning: the calibration of {sample} is {summary.state}: {summary.reason}")
+    return paths
+
+
+def _default_folder(in_lake: Path) -> Path:
+    """A folder of the lake, or else a temporary one if the lake is read-only or its disk is nearly full."""
+    try:
+        in_lake.mkdir(exist_ok=True)
+        with tempfile.TemporaryFile(dir=in_lake) as probe:
+            probe.write(bytes(_ROOM_BYTES))
+            probe.flush()
+    except OSError as error:
+        display.note(f"warning: cannot write in {in_lake} ({error.strerror}); --out chooses another folder")
+        return Path(tempfile.mkdtemp(prefix=f"grb-{in_lake.name}-"))
+    return in_lake
 
 
 def report(
@@ -104,9 +141,9 @@ def report(
 ) -> None:
     """Write the whole lake as one static site, which needs no network."""
     from grb_assets.lake.store import Lake
-    from grb_assets.pipeline.report import write
+    from grb_assets.pipeline.publish.report import write
 
     store = Lake.open(lake)
     with display.progress("Drawing", store.names()) as advance:
-        index = write(store, out or store.root / "report", advance)
+        index = write(store, out or _default_folder(store.root / "report"), advance)
     print(f"Report: {index}")

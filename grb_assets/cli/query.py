@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from grb_assets.cli import display
-from grb_assets.cli.options import DEFAULT_LAKE, LakePath
+from grb_assets.cli.options import DEFAULT_LAKE, LakePath, environment
+
+_NAMES_A_LINE = 8
 
 
 def sql(
@@ -18,10 +20,13 @@ def sql(
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Query the lake's tables."""
-    from grb_assets.lake import database, spreadsheet
+    from grb_assets.lake import spreadsheet
     from grb_assets.lake.store import Lake
+    from grb_assets.pipeline.publish import tables
 
-    with database.querying(Lake.open(lake)) as connection:
+    with tables.querying(Lake.open(lake), query) as connection:
+        for warning in tables.stale_in(connection, query):
+            display.note(f"warning: {warning}")
         if csv:
             result = connection.execute(query)
             rows = chain.from_iterable(iter(lambda: result.fetchmany(10_000), []))
@@ -37,25 +42,26 @@ def status(
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Show what is fresh, stale, skipped and failed, and why. Only `grb run` asks the archive for changes."""
-    from grb_assets.lake.store import Lake
-    from grb_assets.pipeline import status as states
-    from grb_assets.pipeline.archive import Archive
+    from grb_assets.pipeline.assets import GRAPH
+    from grb_assets.pipeline.bursts.selection import BURSTS
+    from grb_assets.pipeline.engine.survey import Survey
+    from grb_assets.pipeline.publish import status as summaries
     from grb_assets.sources.names import resolve
 
-    archive = Archive(Lake.open(lake))
-    found, unknown = (
-        resolve([n for n in names if n.upper() != "GRB"], archive.lake.names()) if names else (archive.lake.names(), [])
-    )
-    bursts = list(states.of_bursts(archive, found))
+    survey = Survey(GRAPH, environment(lake))
+    held = survey.keys(BURSTS)
+    found, unknown = resolve([name for name in names if name.upper() != "GRB"], held) if names else (held, [])
+    bursts = summaries.of_bursts(survey, found)
     counts: Counter[str] = Counter(burst.state for burst in bursts)
-    print(f"{len(bursts)} bursts: " + ", ".join(f"{counts[state]} {state}" for state in states.STATES))
+    print(f"{len(bursts)} bursts: " + ", ".join(f"{counts[state]} {state}" for state in summaries.STATES))
 
     groups = defaultdict(list)
-    for each in [*bursts, *(() if names else states.of_shared(archive))]:
+    for each in bursts if names else [*summaries.of_the_rest(survey), *bursts]:
         groups[each.state, each.reason].append(each.name)
-    for (state, reason), members in sorted(groups.items(), key=lambda item: states.STATES.index(item[0][0])):
-        members.sort(key=lambda name: " " not in name and name != "gap_benchmark")
-        shown = members if every or names else members[:6]
-        more = f" and {len(members) - len(shown)} more" * (len(shown) < len(members))
-        print(f"{state:8}{', '.join(shown)}{more}" + f": {reason}" * bool(reason))
+    for (state, reason), members in sorted(groups.items(), key=lambda item: summaries.STATES.index(item[0][0])):
+        shown = members if every or names else members[:_NAMES_A_LINE]
+        more = f" and {len(members) - len(shown)} more" if len(shown) < len(members) else ""
+        print(f"{state:8}{', '.join(shown)}{more}{': ' if reason else ''}{reason}")
+    for owner in survey.env.lake.strays():
+        display.note(f"warning: {owner} is ignored, since it is a copied or renamed folder")
     display.finish(unknown)

@@ -19,11 +19,13 @@ def ui(
     mirror: Mirror = None,
 ) -> None:
     """Open Dagster's UI, with its sensors and schedules, on the lake."""
+    from grb_assets.defs.home import LOCATION
+
     root = _enter(lake, mirror)
     (root / "inbox").mkdir(exist_ok=True)
     os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command` is superseded")
     print(f"Dagster is starting at http://127.0.0.1:{port} on {root}. Ctrl-C stops it.", flush=True)
-    options = ["--module-name", "grb_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    options = ["--module-name", LOCATION, "--host", "127.0.0.1", "--port", str(port)]
     # A shell's background jobs ignore SIGINT, and Dagster stops only by raising it, even for SIGTERM.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", *options, "--log-level", "warning"])
@@ -52,7 +54,8 @@ def _enter(lake: Path, mirror: str | None) -> Path:
     store = Lake.open(lake, create=True)
     home = dagster_home(store)
     os.environ.update(DAGSTER_HOME=str(home), GRB_LAKE=str(store.root), GRB_MIRROR=absolute(mirror) or "")
+    os.environ.update(GRB_FOLDER=str(Path.cwd()), DAGSTER_DISABLE_TELEMETRY="1")
     if is_cluster():
         os.environ.setdefault("GRB_BURSTS_PER_RUN", "32")
-    os.chdir(home)  # Dagster would read a pyproject.toml or dagster.yaml in the user's folder.
+    os.chdir(store.root / "locks")  # Dagster would read a pyproject.toml or dagster.yaml in the user's folder.
     return store.root

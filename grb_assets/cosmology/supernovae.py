@@ -1,11 +1,12 @@
-"""Supernova distances, and their chi-square as a small quadratic form."""
+"""Supernova distances, and their chi-square as a small quadratic form.
+
+SciPy is imported where it is used, since commands that only read the lake load this module.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import CubicSpline
-from scipy.linalg import cholesky, solve_triangular
 
 from grb_assets.arrays import Floats, Strings
 from grb_assets.cosmology.background import LOG_CM_PER_MPC
@@ -31,10 +32,14 @@ class Supernovae:
     @cached_property
     def factor(self) -> Floats:
         """The lower Cholesky factor of the covariance."""
+        from scipy.linalg import cholesky
+
         return cholesky(self.covariance, lower=True)
 
     def whitened(self, values: Floats) -> Floats:
         """`values` (n, ...) in the basis where the errors are independent and 1."""
+        from scipy.linalg import solve_triangular
+
         return solve_triangular(self.factor, values, lower=True, check_finite=False)
 
     def chi2(self, log_dl_cm: Floats) -> float:
@@ -43,6 +48,8 @@ class Supernovae:
 
     def on_knots(self, count: int) -> "KnotFit":
         """The chi-square of any smooth log(D_L / z), as a function of its values at `count` redshifts."""
+        from scipy.interpolate import CubicSpline
+
         x = np.log10(1 + self.z)
         knots = np.linspace(x.min(), x.max(), count)
         basis, design = np.linalg.qr(self.whitened(CubicSpline(knots, np.eye(count))(x)))

@@ -1,28 +1,24 @@
 """All definitions, for one lake."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import dagster as dg
 
-from grb_assets.defs import automation, bursts, calibration, checks, jobs, shared
+from grb_assets.defs import assets, automation, jobs
 from grb_assets.defs.resources import LakeResource
 
-ASSETS = [
-    shared.swift_catalogue,
-    shared.population_bilstm,
-    bursts.bursts,
-    shared.gap_benchmark,
-    shared.burst_status,
-    calibration.calibration,
-]
 
+def definitions(lake: LakeResource, only_jobs: Sequence[Any] | None = None) -> dg.Definitions:
+    """Ops run in the run's own process: they spread their bursts over the cores themselves.
 
-def definitions(lake: LakeResource) -> dg.Definitions:
-    """Steps run in the run's own process: they spread their bursts over the cores themselves."""
+    A command names its one job, since resolving every job and sensor would take longer than its work.
+    """
     return dg.Definitions(
-        assets=ASSETS,
-        asset_checks=[checks.burst_checks],
-        jobs=jobs.JOBS,
-        sensors=[automation.new_bursts, automation.inbox, automation.lake_changes],
-        schedules=[automation.changed_curves, automation.daily_catalogue],
+        assets=assets.all_assets(),
+        jobs=only_jobs or jobs.JOBS,
+        sensors=None if only_jobs else [automation.new_bursts, automation.inbox, automation.lake_changes],
+        schedules=None if only_jobs else [automation.changed_curves, automation.daily_catalogue],
         resources={"lake": lake},
         executor=dg.in_process_executor,
     )

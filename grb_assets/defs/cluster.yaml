@@ -15,8 +15,8 @@ compute_logs:
   class: NoOpComputeLogManager
 
 run_launcher:
-  module: dagster_celery.launcher
-  class: CeleryRunLauncher
+  module: grb_assets.defs.cluster
+  class: Launcher
   config:
     broker:
       env: GRB_REDIS_URL

@@ -1,15 +1,17 @@
 """Dagster's SQLite event log without a new connection and a disk flush for every event."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import dagster as dg
 import sqlalchemy as sa
-from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
-from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
 from filelock import FileLock
+
+from grb_assets.defs import private
+from grb_assets.defs.private import ConsolidatedSqliteEventLogStorage, SqlPollingEventWatcher
 
 
 class PooledEventLog(ConsolidatedSqliteEventLogStorage):
@@ -44,6 +46,38 @@ class PooledEventLog(ConsolidatedSqliteEventLogStorage):
     def _connect(self) -> Iterator[sa.Connection]:
         with self._engine.begin() as connection:
             yield connection
+
+    # The base class inspects the database's schema for every event, which takes longer than storing the event.
+    def has_table(self, table_name: str) -> bool:
+        return table_name in self._table_names
+
+    @cached_property
+    def _table_names(self) -> set[str]:
+        return set(sa.inspect(self._engine).get_table_names())
+
+    def _has_asset_key_col_on_connection(self, conn: sa.Connection, column_name: str) -> bool:
+        return column_name in self._asset_columns
+
+    @cached_property
+    def _asset_columns(self) -> set[str]:
+        return {column["name"] for column in sa.inspect(self._engine).get_columns(private.AssetKeyTable.name)}
+
+    def store_asset_events(self, entries: Sequence[dg.EventLogEntry]) -> None:
+        """Store materialisations, observations and plans in one transaction."""
+        if not entries:
+            return
+        events = private.SqlEventLogStorageTable
+        with self._connect() as connection:
+            insert = events.insert().returning(events.c.id, sort_by_parameter_order=True)
+            ids = connection.execute(insert, [self._event_to_row(entry) for entry in entries]).scalars().all()
+            self._store_asset_event_tags(connection, entries, ids)
+            # An asset's own row holds only its latest event of each kind.
+            latest = {
+                (entry.get_dagster_event().asset_key, entry.dagster_event_type): (event_id, entry)
+                for event_id, entry in zip(ids, entries, strict=True)
+            }
+            for event_id, entry in sorted(latest.values(), key=lambda pair: pair[0]):
+                self._store_asset_event(connection, entry, event_id)
 
     # The base class watches the database file, which open connections in WAL mode seldom touch.
     @cached_property

@@ -3,17 +3,24 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grb_assets.errors import InputError
-from grb_assets.files import write_atomically
+from grb_assets.files import digest, write_atomically
 from grb_assets.lake.store import Lake
 
+if TYPE_CHECKING:
+    from grb_assets.pipeline.engine.status import Status
+
 CLUSTER_VARIABLES = ("GRB_POSTGRES_URL", "GRB_REDIS_URL")
+LOCATION = "grb_assets.definitions"
 _BEING_CREATED = "being-created"
+_MIRRORED = "mirrored"
+_SPECIAL = re.compile(r"[\[\]*?%#]")
 
 
 def is_cluster() -> bool:
@@ -44,7 +51,43 @@ def dagster_home(lake: Lake) -> Path:
             for part in ("history", "schedules"):
                 shutil.rmtree(target.with_name(part), ignore_errors=True)
             mark.unlink()
-    return target.parent
+    return _at_plain_path(target.parent)
+
+
+def _at_plain_path(folder: Path) -> Path:
+    """`folder`, or else a link to it whose path has no special characters.
+
+    Dagster takes the path of its settings as a pattern, and those of its databases as URLs. With a `[` it would find
+    no settings, and so turn telemetry on.
+    """
+    if not _SPECIAL.search(str(folder)):
+        return folder
+    link = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "grb-assets", digest(str(folder)))
+    if _SPECIAL.search(str(link)):
+        raise InputError(f"Dagster cannot work in {folder}; set XDG_CACHE_HOME to a path with none of [ ] * ? % #")
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(folder, target_is_directory=True)
+    return link
+
+
+def note_mirrored(lake: Lake, statuses: Iterable["Status"]) -> None:
+    """Record what Dagster has been told."""
+    (dagster_home(lake) / _MIRRORED).write_text(_summary(statuses))
+
+
+def is_mirrored(lake: Lake, statuses: Iterable["Status"]) -> bool:
+    """Whether Dagster has been told of exactly these. Asking Dagster itself would take longer than a run."""
+    path = dagster_home(lake) / _MIRRORED
+    return (
+        path.exists()
+        and (path.with_name("history").exists() or is_cluster())
+        and path.read_text() == _summary(statuses)
+    )
+
+
+def _summary(statuses: Iterable["Status"]) -> str:
+    return digest([(s.asset, s.key, s.variant, s.state, s.reason, s.entry and s.entry.sizes) for s in statuses])
 
 
 @contextmanager

@@ -2,16 +2,23 @@
 
 import dagster as dg
 
-from grb_assets.pipeline import burst_steps, calibration
+from grb_assets.pipeline.assets import GRAPH
+from grb_assets.pipeline.bursts.selection import BURSTS
+from grb_assets.pipeline.calibration.samples import SAMPLES
+from grb_assets.pipeline.calibration.supernovae import SUPERNOVAE
+
+BURST_ASSETS = GRAPH.names(BURSTS)
 
 process_bursts = dg.define_asset_job(
-    "process_bursts", list(burst_steps.UPSTREAM), description="Fetch, reconstruct and fit the chosen bursts."
+    "process_bursts", ["swift_catalogue", *BURST_ASSETS], description="Fetch, reconstruct and fit the chosen bursts."
 )
 update_catalogue = dg.define_asset_job(
     "update_catalogue", ["swift_catalogue"], description="Fetch the catalogues, and add a partition for each burst."
 )
 calibrate = dg.define_asset_job(
-    "calibrate", list(calibration.UPSTREAM), description="Distances, the Dainotti relation and cosmology for a sample."
+    "calibrate",
+    GRAPH.names(SUPERNOVAE, SAMPLES),
+    description="Distances, the Dainotti relation and cosmology for a sample. For your own, set `sample` to a path.",
 )
 publish = dg.define_asset_job("publish", ["burst_status"], description="Refresh grb.duckdb, and check all bursts.")
 score_methods = dg.define_asset_job(
@@ -20,7 +27,7 @@ score_methods = dg.define_asset_job(
 retrain_population = dg.define_asset_job(
     "retrain_population",
     ["population_bilstm"],
-    config={"ops": {"population_bilstm": {"config": {"action": "retrain"}}}},
+    config={"ops": {"population_bilstm": {"config": {"origin": "retrained"}}}},
     description="Train the population BiLSTM anew on the lake's bursts.",
 )
 JOBS = [process_bursts, update_catalogue, calibrate, publish, score_methods, retrain_population]

@@ -30,7 +30,8 @@ def orphans(lake: Lake) -> list[str]:
     for path in (lake.root / "locks" / "runs").glob("*.started"):
         if not (lock := lake.lock(f"runs/{path.stem}")).is_locked:
             with suppress(Timeout), lock.acquire(blocking=False):
-                found += [path.stem] * path.exists()
+                if path.exists():
+                    found.append(path.stem)
     return found
 
 

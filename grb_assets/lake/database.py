@@ -5,78 +5,77 @@ they opened. Working on a copy of the old file keeps whatever tables a user has 
 """
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
 from grb_assets.errors import LakeError
 from grb_assets.lake import loading
+from grb_assets.lake.loading import Snapshot
 from grb_assets.lake.store import Lake
+from grb_assets.threads import worker_limit
 
+LOCK = "database"
 DATABASE = "grb.duckdb"
 PENDING = "grb.pending.duckdb"
 """Stands in while someone holds `grb.duckdb` open for writing: a swap would lose their changes."""
 Connection = duckdb.DuckDBPyConnection
 
 
-def connect(lake: Lake) -> Connection:
-    """A connection to the lake's current tables, which it cannot change."""
-    return _attached(refresh(lake), "READ_ONLY")
-
-
-@contextmanager
-def querying(lake: Lake) -> Iterator[Connection]:
-    """`connect`, for a user's own SQL: its mistakes become plain errors."""
-    with connect(lake) as connection:
-        try:
-            yield connection
-        except duckdb.Error as error:
-            raise LakeError(str(error)) from error
-
-
-@contextmanager
-def publishing(lake: Lake) -> Iterator[None]:
-    """Refresh after a block that writes, also when it fails part of the way. An interrupt leaves that for later."""
-    try:
-        yield
-    except Exception:
-        with suppress(OSError, LakeError):
-            refresh(lake)
-        raise
-    refresh(lake)
-
-
-def refresh(lake: Lake) -> Path:
-    """Bring the catalogue up to the manifest, and give the file that is current."""
+def current(lake: Lake) -> Path | None:
+    """The database file, if it holds all of the lake's results."""
     target = lake.root / DATABASE
-    if _holds(target, loading.versions_of(lake.manifests())) and not (lake.root / PENDING).exists():
-        return target
-    with lake.lock("catalogue"):
-        try:
-            if _is_being_written(target) or not _replace(lake, target):
-                _replace(lake, lake.root / PENDING)
-                return lake.root / PENDING
-        except duckdb.Error as error:
-            raise LakeError(f"cannot update {target}; if it is damaged, delete it to rebuild it: {error}") from error
-        (lake.root / PENDING).unlink(missing_ok=True)
+    is_current = _holds(target, partial(loading.holds_results, manifests=lake.manifests()))
+    return target if is_current and not (lake.root / PENDING).exists() else None
+
+
+def connect(path: Path) -> Connection:
+    """A connection to a database file, which it cannot change."""
+    return _attached(path, "READ_ONLY")
+
+
+def refresh(lake: Lake, snapshot: Snapshot) -> Path:
+    """Bring the database up to `snapshot`, and give the file that is current. The caller holds `lake.lock(LOCK)`."""
+    target = lake.root / DATABASE
+    try:
+        if _is_being_written(target) or not _replace(lake, snapshot, target):
+            _replace(lake, snapshot, lake.root / PENDING)
+            return lake.root / PENDING
+    except duckdb.Error as error:
+        raise LakeError(f"cannot update {target}; if it is damaged, delete it to rebuild it: {error}") from error
+    (lake.root / PENDING).unlink(missing_ok=True)
     return target
+
+
+def in_memory(lake: Lake, snapshot: Snapshot) -> Connection:
+    """The tables of `snapshot`, for a lake that cannot be written. It starts from the database file, if that opens."""
+    target = lake.root / DATABASE
+    if _holds(target, partial(loading.holds, snapshot=snapshot)):
+        return connect(target)
+    connection = _attached(Path(":memory:"), "TYPE duckdb")
+    with suppress(duckdb.Error):
+        connection.execute(f"ATTACH {loading.quoted(str(target))} AS old (READ_ONLY)")
+        connection.execute("COPY FROM DATABASE old TO grb; DETACH old")
+    loading.update(connection, lake, snapshot)
+    return connection
 
 
 def _attached(path: Path, options: str) -> Connection:
     # duckdb.connect(path) would hand back the old file's instance while this process still has it open.
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": worker_limit()})
     connection.execute(
         f"SET enable_progress_bar = false; ATTACH {loading.quoted(str(path))} AS grb ({options}); USE grb"
     )
     return connection
 
 
-def _holds(path: Path, versions: dict[str, str]) -> bool:
+def _holds(path: Path, test: Callable[[Connection], bool]) -> bool:
     try:
-        with _attached(path, "READ_ONLY") as connection:
-            return loading.holds(connection, versions)
+        with connect(path) as connection:
+            return test(connection)
     except duckdb.Error:
         return False
 
@@ -104,16 +103,16 @@ def _working_copy(lake: Lake, target: Path) -> Iterator[Path]:
             duplicate.unlink(missing_ok=True)
 
 
-def _replace(lake: Lake, target: Path) -> bool:
+def _replace(lake: Lake, snapshot: Snapshot, target: Path) -> bool:
     """Update `target` unless a writer has come to it meanwhile."""
-    manifests = lake.manifests()
-    versions, log = loading.versions_of(manifests), Path(f"{target}.wal")
-    if _holds(target, versions):
+    if _holds(target, partial(loading.holds, snapshot=snapshot)):
         return True
+    log = Path(f"{target}.wal")
     before = _stamp(target), _stamp(log)
     with _working_copy(lake, target) as copy:
         with _attached(copy, "STORAGE_VERSION 'v1.0.0'" if not copy.exists() else "TYPE duckdb") as connection:
-            changed = loading.update(connection, lake, manifests, versions)
+            loading.limit_resources(connection, lake)
+            changed = loading.update(connection, lake, snapshot)
             connection.execute("CHECKPOINT grb")
         if _is_being_written(target) or (_stamp(target), _stamp(log)) != before:
             return False

@@ -1,49 +1,61 @@
 """The manifest: one JSON record for each burst or shared result, saying which files are current and why."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
-
-from grb_assets.files import digest
 
 Status = Literal["ok", "skipped", "failed"]
 
 
 @dataclass
+class Display:
+    """What the UI shows of a result. Trouble here never counts against the result."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    figures: dict[str, str] = field(default_factory=dict)
+    """Names of PNG files in the owner's folder, by the figure's name."""
+    error: str = ""
+
+
+@dataclass
 class Entry:
-    """One step's result, and all that it depends on."""
+    """One step's result, and all that it was made from."""
 
     code_version: str
     settings: dict[str, Any]
     inputs: dict[str, str]
-    """Hashes. A name without a colon is an entry of the same record."""
+    """The version of each result, source and data file that the step read."""
+    data_version: str = ""
+    """Changes exactly when what other steps can read of the result does."""
     files: dict[str, str] = field(default_factory=dict)
     """File names in the owner's folder, by table or role."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Bytes, by file name."""
     rows: dict[str, int] = field(default_factory=dict)
     """Row counts, by table."""
     notes: dict[str, Any] = field(default_factory=dict)
+    skipped: str = ""
+    """Why there is no result, where that is normal."""
+    displays: dict[str, Display] = field(default_factory=dict)
+    """By asset."""
 
     @property
-    def data_version(self) -> str:
-        """Files are named by content, so this changes exactly when the result does."""
-        return digest(self.files)
+    def figure_files(self) -> list[str]:
+        """The files of all its figures."""
+        return [file for display in self.displays.values() for file in display.figures.values()]
 
 
 @dataclass
-class Source:
+class CurveFile:
     """One version of a burst's file."""
 
     sha256: str
     origin: str
+    """xrt, burst-analyser, simulated or import."""
     location: str
     options: dict[str, Any] = field(default_factory=dict)
     member: str | None = None
     """The burst's name inside the file."""
-
-    @property
-    def version(self) -> tuple[str, str]:
-        """What tells one version from another."""
-        return self.sha256, self.origin
 
 
 @dataclass
@@ -53,14 +65,20 @@ class Record:
     owner: str
     """`bursts/<name>` or `shared/<name>`: the folder that holds the record and its files."""
     entries: dict[str, Entry] = field(default_factory=dict)
-    """By `<asset>` or `<asset>/<variant>`."""
-    requests: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """The settings last asked for, by variant, the latest last."""
-    sources: list[Source] = field(default_factory=list)
+    """By step, which is `<asset>` or `<asset>/<variant>`."""
+    failures: dict[str, str] = field(default_factory=dict)
+    """Why a step's last attempt failed, by step. Its earlier entry stays."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """As the user last left them."""
+    variants: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The methods or networks that have been asked for, each with the settings that are its own."""
+    sources: list[CurveFile] = field(default_factory=list)
     """The active one last."""
+    absence: dict[str, str] = field(default_factory=dict)
+    """Why the archive gave no curve, by product."""
     status: Status | None = None
+    """How the last run ended."""
     reason: str = ""
-    holds_earlier_curve: bool = False
 
     @property
     def name(self) -> str:
@@ -72,28 +90,30 @@ class Record:
         """Whether a burst owns the record."""
         return self.owner.startswith("bursts/")
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether the burst's curve is a user's file."""
+        return bool(self.sources) and self.sources[-1].origin == "import"
+
+    def activate(self, file: CurveFile) -> None:
+        """Make `file` the burst's active one, keeping the earlier ones."""
+        others = [old for old in self.sources if (old.sha256, old.origin) != (file.sha256, file.origin)]
+        self.sources, self.absence = [*others, file], {}
+
     def of_asset(self, asset: str) -> dict[str, Entry]:
         """All variants of an asset."""
         return {name: entry for name, entry in self.entries.items() if name.partition("/")[0] == asset}
 
-    def prune(self) -> None:
-        """Forget results whose inputs in this record have changed or gone."""
-        while outdated := [name for name, entry in self.entries.items() if not self._rests_on_current(entry)]:
-            for name in outdated:
-                del self.entries[name]
-
-    def _rests_on_current(self, entry: Entry) -> bool:
-        own = {name: version for name, version in entry.inputs.items() if ":" not in name}
-        return all(name in self.entries and self.entries[name].data_version == own[name] for name in own)
-
     def to_json(self) -> bytes:
         """The stored form."""
-        return json.dumps(asdict(self)).encode()
+        return json.dumps(self, default=vars).encode()
 
     @classmethod
-    def from_json(cls, data: bytes) -> "Record":
-        """Undo `to_json`."""
-        stored = json.loads(data)
-        stored["entries"] = {name: Entry(**entry) for name, entry in stored["entries"].items()}
-        stored["sources"] = [Source(**source) for source in stored["sources"]]
-        return cls(**stored)
+    def from_dict(cls, stored: dict[str, Any]) -> "Record":
+        """From what `to_json` wrote."""
+        record = cls(**stored)
+        record.entries = {name: Entry(**entry) for name, entry in stored["entries"].items()}
+        record.sources = [CurveFile(**source) for source in stored["sources"]]
+        for name, entry in record.entries.items():
+            entry.displays = {asset: Display(**each) for asset, each in stored["entries"][name]["displays"].items()}
+        return record

@@ -13,6 +13,10 @@ Part = Mapping[str, Any]
 """Some rows by column: an array holds a value for each row, anything else is the same in all."""
 
 
+Columns = dict[str, Any]
+"""A table's NumPy arrays, by column. NULL is NaN among numbers and None elsewhere."""
+
+
 @dataclass(frozen=True)
 class Column:
     """`unit` is spelled as astropy reads it."""
@@ -69,6 +73,11 @@ class Table:
         return pa.Table.from_arrays(
             [pa.array(values, kind, from_pandas=True) for values, kind in columns], schema=schema
         )
+
+
+def to_columns(rows: "pa.Table") -> Columns:
+    """An Arrow table's arrays."""
+    return {name: column.to_numpy() for name, column in zip(rows.column_names, rows.columns, strict=True)}
 
 
 def text(name: str, meaning: str) -> Column:

@@ -1,1 +1,1 @@
-"""Each asset's step, its settings and what is stale. Nothing here knows Dagster."""
+"""Each asset, declared once, and the engine that runs them. Nothing here knows Dagster."""

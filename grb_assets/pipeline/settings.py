@@ -14,6 +14,24 @@ if TYPE_CHECKING:
 Product = Literal["xrt", "burst-analyser"]
 
 
+def method_names(text: str) -> list[str]:
+    """The methods in a list with commas between, each once."""
+    return list(dict.fromkeys(name.strip() for name in text.split(",")))
+
+
+def _methods() -> list[str]:
+    from grb_assets.curves.methods import METHODS
+
+    return list(METHODS)
+
+
+def _known_method(name: str) -> str:
+    from grb_assets.curves.methods import spec
+
+    spec(name)
+    return name
+
+
 class Settings(BaseModel):
     """A group of settings."""
 
@@ -30,6 +48,10 @@ class Settings(BaseModel):
             problems = (f"{each['loc'][0]}: {each['msg'].removeprefix('Value error, ')}" for each in error.errors())
             raise InputError("; ".join(problems)) from error
 
+    def given(self) -> dict[str, Any]:
+        """The settings that were set, and not left at their default."""
+        return self.model_dump(exclude_unset=True)
+
     def only(self, *names: str) -> dict[str, Any]:
         """Some of the settings, by name."""
         return {name: getattr(self, name) for name in names}
@@ -39,6 +61,12 @@ class Seeded(Settings):
     """Settings with a seed."""
 
     seed: int = Field(default=0, ge=0, description="Seed of every random number.")
+
+
+class ProductSettings(Settings):
+    """What a lake fetches."""
+
+    product: Product = Field(default="xrt", description="The archive's flux product, for this lake from now on.")
 
 
 class ReadSettings(Settings):
@@ -65,6 +93,7 @@ class MethodSettings(Seeded):
 
     method: str = Field(
         default="bilstm",
+        json_schema_extra=lambda schema: schema.update(enum=[*_methods()]),
         description="bilstm, paper, gp, linear, or a stochastic fill: willingale, bpl, willingale-gp or bpl-gp.",
     )
     repeats: int = Field(default=5, ge=2, le=100, description="paper: networks whose spread gives the error bars.")
@@ -75,10 +104,7 @@ class MethodSettings(Seeded):
     @field_validator("method")
     @classmethod
     def _known(cls, name: str) -> str:
-        from grb_assets.curves.methods import spec
-
-        spec(name)
-        return name
+        return _known_method(name)
 
     def options(self, population: "Weights | None" = None) -> "Options":
         """The settings as the science library takes them."""
@@ -105,23 +131,43 @@ class TrainingSettings(Seeded):
     hold_out: float = Field(default=0.2, ge=0, lt=1, description="Share of bursts kept unseen, for the gap benchmark.")
 
 
+class PopulationSettings(TrainingSettings):
+    """Which population network is in use."""
+
+    origin: Literal["shipped", "retrained"] = Field(
+        default="shipped", description="The network that ships, or one that is trained on the lake's bursts."
+    )
+
+
 class BenchmarkSettings(Seeded):
     """What the gap benchmark scores."""
 
     methods: str = Field(default="bilstm,gp,linear", description="Methods to score, with commas between.")
     max_gaps: int = Field(default=1000, ge=1, description="Most hidden stretches; lower it for `paper`.")
 
+    @field_validator("methods")
+    @classmethod
+    def _all_known(cls, text: str) -> str:
+        for name in method_names(text):
+            _known_method(name)
+        return text
 
-class CalibrationSettings(Seeded):
-    """How the Dainotti relation is calibrated."""
 
-    sample: str = Field(default="platinum", description="platinum, lake, or the path of a table of plateaus.")
+class NetworkSettings(Seeded):
+    """How distances are reconstructed from the supernovae."""
+
     network: Literal["ensemble", "paper", "gp", "lcdm"] = Field(
         default="ensemble", description="Where distances come from; lcdm assumes H0 = 70 and Omega_m = 0.3."
     )
     members: int = Field(default=200, ge=2, le=5000, description="Realisations of the distance network.")
     m_b: float = Field(default=-19.35, gt=-25, lt=-15, description="Absolute magnitude of the supernovae.")
     device: Literal["cpu", "cuda", "mps"] = Field(default="cpu", description="Where PyTorch trains the network.")
+
+
+class CalibrationSettings(NetworkSettings):
+    """How the Dainotti relation is calibrated."""
+
+    sample: str = Field(default="platinum", description="platinum, lake, or the path of a table of plateaus.")
     grid: bool = Field(default=False, description="Also run the paper's whole study of likelihoods and priors.")
     evolution: bool = Field(default=False, description="Also fit a (1 + z)^k evolution of the plateau luminosity.")
     platinum_cuts: bool = Field(default=False, description="lake sample: keep only bursts that pass criteria a to d.")

@@ -20,6 +20,12 @@ LABELS = {
 _GROUPS = ((True, "Calibrators", "o", style.BLUE), (False, "Beyond the supernovae", "s", style.ORANGE))
 
 
+def titled(figure: Figure, title: str) -> Figure:
+    """`figure`, with a title that is shown as it is typed."""
+    figure.suptitle(title, fontsize=10, parse_math=False)
+    return figure
+
+
 def distances(curve: Distances, bursts: Distances, supernovae: Columns) -> Figure:
     """Fig. 2 of Mukherjee et al. (2024), with a panel of residuals, since the band is thinner than the line."""
     figure = Figure(figsize=(11, 4.8), layout="constrained")

@@ -1,15 +1,11 @@
 """A light curve in the field's conventions."""
 
 from collections.abc import Sequence
-from functools import cache
-from io import BytesIO
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
-from PIL import Image
+from matplotlib.ticker import FuncFormatter, LogLocator
 
 from grb_assets.curves.light_curve import CGS_FLUX, LightCurve
 from grb_assets.curves.plateau.fit import PlateauFit
@@ -17,6 +13,7 @@ from grb_assets.curves.reconstruction import Reconstruction
 from grb_assets.plots import style
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MODEL_NAMES = {"willingale": "Willingale", "bpl": "Broken power law"}
 _UNITS = {CGS_FLUX: "erg cm⁻² s⁻¹", "ct / s": "counts s⁻¹"}
 
 
@@ -29,50 +26,23 @@ def figure(curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit] = ()) -
     return panels("", [(curve, filled, fits)])
 
 
-def panels(title: str, scenes: Sequence[tuple[LightCurve, Filled, Sequence[PlateauFit]]]) -> Figure:
+def panels(heading: str, scenes: Sequence[tuple[LightCurve, Filled, Sequence[PlateauFit]]]) -> Figure:
     """Up to four curves, two to a row."""
     columns, rows = min(len(scenes), 2), -(-len(scenes) // 2)
     made = Figure(figsize=(6.6 * columns, 4.6 * rows), layout="constrained")
     for k, (curve, filled, fits) in enumerate(scenes):
-        _log_axes(axes := made.add_subplot(rows, columns, k + 1))
+        log_axes(axes := made.add_subplot(rows, columns, k + 1))
         axes.tick_params(which="both", direction="in", top=True, right=True)
-        _content(axes, curve, filled, fits)
+        draw(axes, curve, filled, fits)
+        axes.set_title(title(curve, fits), parse_math=False, fontsize=11)
         axes.legend(loc="lower left", fontsize=8, frameon=False)
-    if title:
-        made.suptitle(title, fontsize=14)
+    if heading:
+        made.suptitle(heading, fontsize=14)
     return made
 
 
-def preview(curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit] = ()) -> bytes:
-    """A small PNG, for Dagster and the report. Making axes costs more than drawing on them, so all share one."""
-    axes, canvas = _preview_axes()
-    for artist in [*axes.lines, *axes.collections, *axes.patches, *filter(None, [axes.get_legend()])]:
-        artist.remove()
-    _content(axes, curve, filled, fits)
-    if fits:
-        axes.legend(loc="lower left", fontsize=8, frameon=False)
-    else:
-        axes.title.set_text(
-            f"{axes.get_title()}: {', '.join(filled)}, with 68% and 95% bands" if filled else axes.get_title()
-        )
-    canvas.draw()
-    image, sink = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"), BytesIO()
-    image.quantize(128, Image.Quantize.FASTOCTREE).save(sink, "png", compress_level=3)
-    return sink.getvalue()
-
-
-@cache
-def _preview_axes() -> tuple[Axes, FigureCanvasAgg]:
-    small = Figure(figsize=(6.6, 4.3), dpi=90)
-    axes = small.add_axes((0.125, 0.12, 0.855, 0.81))
-    _log_axes(axes)
-    for axis, place in ((axes.xaxis, (0.5, -0.085)), (axes.yaxis, (-0.105, 0.5))):
-        axis.set_minor_locator(NullLocator())
-        axis.set_label_coords(*place)
-    return axes, FigureCanvasAgg(small)
-
-
-def _log_axes(axes: Axes) -> None:
+def log_axes(axes: Axes) -> None:
+    """Make both axes logarithmic, with time along the bottom."""
     axes.set(xscale="log", yscale="log", autoscale_on=False, xlabel="Time since trigger (s)")
     for axis in (axes.xaxis, axes.yaxis):
         # Superscript characters, since mathtext would take most of a figure's time.
@@ -81,45 +51,58 @@ def _log_axes(axes: Axes) -> None:
         axis.set_minor_formatter(FuncFormatter(lambda *_: ""))
 
 
-def _title(curve: LightCurve) -> str:
+def title(curve: LightCurve, fits: Sequence[PlateauFit]) -> str:
+    """The burst and its band, and the end of its plateau by the first model that has one."""
     name = (curve.name or "").replace("GRB", "GRB ", 1)
-    return f"{name} ({curve.band.replace('keV', ' keV')})" if curve.band != "unknown" else name
+    if curve.band != "unknown":
+        name = f"{name} ({curve.band.replace('keV', ' keV')})"
+    for fit in fits:
+        if fit.solution:
+            log_ta = f"{fit.solution['log_ta']:.2f} ± {fit.solution.error('log_ta'):.2f}"
+            return f"{name}: log Tₐ = {log_ta}, {_MODEL_NAMES[fit.model]}"
+    return f"{name}: no plateau fit" if fits else name
 
 
-def _content(axes: Axes, curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit]) -> None:
-    axes.set(xlim=_limits(curve.time_s, 0.25), ylim=_limits(curve.flux, 0.5))
-    unit = _UNITS.get(curve.unit, curve.unit)
-    axes.set_ylabel(curve.quantity.replace("_", " ").capitalize() + f" ({unit})" * bool(unit), parse_math=False)
-    axes.set_title(_title(curve), parse_math=False, fontsize=11, y=1)
+def draw(axes: Axes, curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit]) -> None:
+    """The points, reconstructions and fits, on axes that `log_axes` has prepared."""
+    axes.set_xlim(_limits(curve.time_s, 0.1))
+    axes.set_ylim(_limits(curve.flux, 0.3))
+    quantity, unit = curve.quantity.replace("_", " ").capitalize(), _UNITS.get(curve.unit, curve.unit)
+    axes.set_ylabel(f"{quantity} ({unit})" if unit else quantity, parse_math=False)
     _points(axes, curve)
-    for k, (colour, (method, each)) in enumerate(zip(style.SERIES, filled.items(), strict=False)):
-        for sigmas in (1.96, 1) if k == 0 else ():
+    first = next(iter(filled.values()), None)
+    for colour, (method, each) in zip(style.SERIES, filled.items(), strict=False):
+        for sigmas in (1.96, 1) if each is first else ():
             low, high = (10 ** (each.log_flux + sign * sigmas * each.log_flux_err) for sign in (-1, 1))
             axes.fill_between(each.time_s, low, high, color=colour, alpha=0.2, lw=0)
-        axes.plot(
-            each.time_s, 10**each.log_flux, color=colour, lw=1.1, label=method + " (68%, 95%)" * (k == 0), zorder=3
-        )
+        label = f"{method} (68%, 95%)" if each is first else method
+        axes.plot(each.time_s, 10**each.log_flux, color=colour, lw=1.1, label=label, zorder=3)
     if fits:
-        _fits(axes, fits, next(iter(filled.values()), None))
+        _fits(axes, fits, first)
 
 
-def _limits(values: np.ndarray, margin: float) -> tuple[float, float]:
-    """At least two decades, so that every axis has two labels."""
+def _limits(values: np.ndarray, margin_dex: float) -> tuple[float, float]:
+    """In half decades, and at least two decades apart, so that every axis has two labels."""
     low, high = np.log10([values.min(), values.max()])
-    margin = max(margin, (2.05 - high + low) / 2)
-    return 10 ** (low - margin), 10 ** (high + margin)
+    margin_dex = max(margin_dex, (2.05 - high + low) / 2)
+    return 10 ** (np.floor(2 * (low - margin_dex)) / 2), 10 ** (np.ceil(2 * (high + margin_dex)) / 2)
 
 
 def _points(axes: Axes, curve: LightCurve) -> None:
-    t, f, gap = curve.time_s, curve.flux, np.full(len(curve.flux), np.nan)
-    early, late = np.maximum(t - curve.time_err_lo, t / 100), t + curve.time_err_hi
+    time_s, flux, is_limit = curve.time_s, curve.flux, curve.is_upper_limit
+    early_s, late_s = np.maximum(time_s - curve.time_err_lo, time_s / 100), time_s + curve.time_err_hi
+    low, high = (
+        np.where(is_limit, flux / 1.8, np.maximum(flux - curve.flux_err_lo, flux / 1e3)),
+        flux + curve.flux_err_hi,
+    )
     # A limit's arrow is its bar and a marker. All bars are one broken line, which draws far faster than errorbar.
-    low = np.where(curve.is_upper_limit, f / 1.8, np.maximum(f - curve.flux_err_lo, f / 1e3))
-    bars = np.c_[early, late, gap, t, t, gap].ravel(), np.c_[f, f, gap, low, f + curve.flux_err_hi, gap].ravel()
-    axes.plot(*bars, color="#444444", lw=0.5)
-    axes.plot(t[~curve.is_upper_limit], f[~curve.is_upper_limit], ".", color="black", ms=2.5, label="Measured")
-    if curve.is_upper_limit.any():
-        axes.plot(t[curve.is_upper_limit], low[curve.is_upper_limit], "v", color="#444444", ms=4, label="Upper limit")
+    gap = np.full(len(flux), np.nan)
+    bars_x = np.column_stack([early_s, late_s, gap, time_s, time_s, gap])
+    bars_y = np.column_stack([flux, flux, gap, low, high, gap])
+    axes.plot(bars_x.ravel(), bars_y.ravel(), color="#444444", lw=0.5)
+    axes.plot(time_s[~is_limit], flux[~is_limit], ".", color="black", ms=2.5, label="Measured")
+    if is_limit.any():
+        axes.plot(time_s[is_limit], low[is_limit], "v", color="#444444", ms=4, label="Upper limit")
 
 
 def _fits(axes: Axes, fits: Sequence[PlateauFit], filled: Reconstruction | None) -> None:
@@ -138,8 +121,7 @@ def _fits(axes: Axes, fits: Sequence[PlateauFit], filled: Reconstruction | None)
     for fit in fits:
         if fit.solution and fit.selection:
             log_time, log_ta = np.linspace(fit.selection.start, fit.selection.end, 200), fit.solution["log_ta"]
-            name, dashes = ("Willingale", "--") if fit.model == "willingale" else ("Broken power law", ":")
-            label = f"{name}: log Tₐ = {log_ta:.2f} ± {fit.solution.error('log_ta'):.2f}"
+            label, dashes = _MODEL_NAMES[fit.model], "--" if fit.model == "willingale" else ":"
             axes.plot(
                 10**log_time, 10 ** fit.solution.log_flux(log_time), dashes, color=style.RED, label=label, zorder=4
             )

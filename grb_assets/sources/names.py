@@ -47,16 +47,22 @@ def identity(name: str) -> str:
     return re.sub(r"(?<=\d)A$", "", known) if known else name.upper()
 
 
-def resolve(typed: Iterable[str], known: Iterable[str]) -> tuple[list[str], list[InputError]]:
-    """The known names that `typed` means, and an error with the nearest matches for each that is unknown."""
+def match(typed: Iterable[str], known: Iterable[str]) -> tuple[dict[str, str], list[InputError]]:
+    """The known name that each of `typed` means, and an error with the nearest matches for each that is unknown."""
     names = sorted(known)
     exact, by_identity = set(names), {identity(name): name for name in reversed(names)}
-    found, errors = [], []
+    found, errors = {}, []
     for text in typed:
         key = lake_key(text)
-        if match := key if key in exact else by_identity.get(identity(key)):
-            found.append(match)
+        if name := key if key in exact else by_identity.get(identity(key)):
+            found[text] = name
         else:
             near = difflib.get_close_matches(key.upper(), names, n=3, cutoff=0.5)
             errors.append(InputError(f"unknown burst {text!r}" + (f"; nearest: {', '.join(near)}" if near else "")))
-    return list(dict.fromkeys(found)), errors
+    return found, errors
+
+
+def resolve(typed: Iterable[str], known: Iterable[str]) -> tuple[list[str], list[InputError]]:
+    """`match`, with each known name once."""
+    found, errors = match(typed, known)
+    return list(dict.fromkeys(found.values())), errors

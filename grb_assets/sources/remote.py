@@ -6,14 +6,14 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from grb_assets.errors import ArchiveError, InputError
-from grb_assets.files import digest, sha256, write_atomically
+from grb_assets.errors import ArchiveError, InputError, UnreachableError
+from grb_assets.files import digest, read_intact, sha256, write_atomically
 from grb_assets.sources.readers import load
 from grb_assets.sources.readers.block import MAX_BYTES
 
@@ -26,10 +26,6 @@ TIME_LIMIT_S = 120.0
 BACKOFF_S = 0.5
 CONNECTIONS = 4
 """At most this many requests are open at once, across all processes that share a lake."""
-
-
-class UnreachableError(ArchiveError):
-    """No connection could be made, so further requests are pointless."""
 
 
 @dataclass(frozen=True)
@@ -84,18 +80,31 @@ class Remote:
 
     def keep(self, data: bytes) -> str:
         """Store `data`, and give its hash."""
-        if not (path := self.folder / sha256(data)).exists():
-            write_atomically(path, data)
-        return path.name
+        content_hash = sha256(data)
+        if self.kept(content_hash) is None:
+            write_atomically(self.folder / content_hash, data)
+        return content_hash
 
-    def kept(self, content_hash: str) -> bytes:
-        """What `keep` stored."""
-        return (self.folder / content_hash).read_bytes()
+    def kept(self, content_hash: str) -> bytes | None:
+        """What `keep` stored, or None if that file is gone or damaged."""
+        return read_intact(self.folder / content_hash, content_hash)
+
+    def is_intact(self, content_hash: str) -> bool:
+        """Whether `kept` would give the file."""
+        try:
+            found = (self.folder / content_hash).stat()
+        except FileNotFoundError:
+            return False
+        return _was_intact(self, content_hash, found.st_size, found.st_mtime_ns)
 
     def last_good(self, location: str) -> bytes | None:
         """The last accepted version of `location`, without asking anyone."""
         entry = self._entry(location)
-        return self.kept(entry["sha256"]) if entry and (self.folder / entry["sha256"]).exists() else None
+        return self.kept(entry["sha256"]) if entry else None
+
+    def last_good_hash(self, location: str) -> str | None:
+        """The hash of the last accepted version of `location`."""
+        return self._entry(location).get("sha256")
 
     def send(self, method: str, url: str, **request: Any) -> Reply:
         """One request, with retries, time limits and a size limit."""
@@ -142,8 +151,16 @@ class Remote:
         return self.folder / "index" / f"{digest(location)}.json"
 
     def _entry(self, location: str) -> dict[str, Any]:
-        path = self._index(location)
-        return json.loads(path.read_bytes()) if path.exists() else {}
+        try:
+            return json.loads(self._index(location).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+
+
+@lru_cache(maxsize=16)
+def _was_intact(remote: Remote, content_hash: str, size: int, modified_ns: int) -> bool:
+    """One large table can hold many bursts, so it is hashed once for each size and time."""
+    return remote.kept(content_hash) is not None
 
 
 @cache

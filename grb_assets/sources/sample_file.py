@@ -1,7 +1,6 @@
 """A user's table of plateaus. What it does not say is asked for, never guessed."""
 
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 
@@ -11,8 +10,7 @@ from grb_assets.errors import InputError
 from grb_assets.files import sha256
 from grb_assets.sources import platinum
 from grb_assets.sources.names import identity, lake_key
-from grb_assets.sources.readers import load
-from grb_assets.sources.user_tables import UserTable, read_table
+from grb_assets.sources.user_tables import UserTable, parse_table
 
 MAX_BURSTS = 3000
 _REST, _OBSERVED = ("log_t_rest", "log_ta_rest"), ("log_t_obs", "log_ta_obs")
@@ -22,14 +20,14 @@ _REQUIRED = {"z": ("redshift",), "log_fx": ("log_fa",), "log_fpeak": (), **_ERRO
 _LOG_CGS_FLUX = (-20, -1)
 
 
-def read(path: Path) -> PlateauSample:
-    """The sample in `path`, in the columns of `plateau_sample`."""
-    if sha256(data := load(path)) == platinum.SHA256:
+def parse(data: bytes, filename: str) -> PlateauSample:
+    """The sample in a file's bytes, in the columns of `plateau_sample`."""
+    if sha256(data) == platinum.SHA256:
         return platinum.parse(data)
     try:
-        return _sample(read_table(path, ("z", "redshift", "grb", "log10ta")))
+        return _sample(parse_table(data, ("z", "redshift", "grb", "log10ta")))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{filename}: {error}") from error
 
 
 def _sample(table: UserTable) -> PlateauSample:

@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from grb_assets.arrays import Floats
 from grb_assets.errors import InputError
-from grb_assets.sources.readers import cells, load, text
+from grb_assets.sources.readers import cells, text
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,9 @@ class UserTable:
         return cells.numbers(self.text(name), self.lines, name, self.may_group_digits)
 
 
-def read_table(path: Path, keys: tuple[str, ...]) -> UserTable:
+def parse_table(data: bytes, keys: tuple[str, ...]) -> UserTable:
     """A delimited table whose header holds one of `keys`. Titles and comments above it can hold them too."""
-    numbered = [(k, line.strip("\r\n")) for k, line in enumerate(text.decode(load(path)), 1) if line.strip(" \t,;")]
+    numbered = [(k, line.strip("\r\n")) for k, line in enumerate(text.decode(data), 1) if line.strip(" \t,;")]
     candidates = []
     for start, (_, line) in enumerate(numbered):
         delimiter = next((each for each in "\t;,|" if each in line), None)

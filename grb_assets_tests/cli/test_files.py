@@ -5,11 +5,11 @@ from grb_assets.sources import simulator
 from grb_assets_tests.helpers import grb, name_of, process, sql
 
 
-def test_reconstruct_gives_the_lakes_numbers(tmp_path, archive, mirror):
+def test_reconstruct_gives_the_lakes_numbers(tmp_path, env, mirror):
     grb("reconstruct", mirror.path(1), "--out", tmp_path / "out", "--draws", 2)
     table = pd.read_csv(tmp_path / "out/flux.csv")
-    process(archive, [name_of(1)], method="bilstm")
-    stored = sql(archive.lake, "SELECT time_s, log_flux, log_flux_err FROM reconstructed_curves ORDER BY 1")
+    process(env, [name_of(1)], method="bilstm")
+    stored = sql(env.lake, "SELECT time_s, log_flux, log_flux_err FROM reconstructed_curves ORDER BY 1")
     np.testing.assert_allclose(table[["time_s", "log_flux", "log_flux_err"]], stored, rtol=1e-12)
     assert list(table.columns[-2:]) == ["draw_1", "draw_2"] and set(table.method) == {"bilstm"}
 

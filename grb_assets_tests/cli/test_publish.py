@@ -133,4 +133,4 @@ def test_status_says_what_is_stale_and_why(lake, tmp_path):
     (copy / "overrides.csv").write_text(f"grb,t_start_s\n{BURST},500\n")
     shown = CliRunner().invoke(app, ["status", "--lake", str(copy)]).stdout
     assert "30 bursts: 29 fresh, 1 stale, 0 skipped, 0 failed" in shown
-    assert f"stale   {BURST}: the setting window of plateau_fits has changed" in shown
+    assert f"stale   {BURST}: the input overrides of plateau_fits has changed" in shown

@@ -6,9 +6,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from grb_assets.errors import LakeError
-from grb_assets.lake import database, migrations
+from grb_assets.lake import migrations, parquet
 from grb_assets.lake.store import Lake
 from grb_assets.lake.tables import TABLES
+from grb_assets.pipeline.publish import tables
 from grb_assets_tests.helpers import name_of, process
 
 PROMISED = {
@@ -24,9 +25,9 @@ PROMISED = {
 }
 
 
-def test_any_client_finds_the_promised_columns(archive):
-    process(archive, [name_of(1)])
-    with duckdb.connect(database.refresh(archive.lake), read_only=True) as connection:
+def test_any_client_finds_the_promised_columns(env):
+    process(env, [name_of(1)])
+    with duckdb.connect(tables.publish(env.lake).path, read_only=True) as connection:
         for table, columns in PROMISED.items():
             assert connection.sql(f"SELECT {', '.join(columns.split())} FROM {table}").columns == columns.split()
         query = "SELECT comment FROM duckdb_columns() WHERE table_name = 'raw_light_curves' AND column_name = 'time_s'"
@@ -35,8 +36,10 @@ def test_any_client_finds_the_promised_columns(archive):
 
 def test_parquet_is_typed_and_named_by_content(tmp_path):
     lake, rows = Lake.open(tmp_path, create=True), [{"grb": "A", "time_s": np.array([1.0, np.nan])}]
-    name, count = lake.put_table("bursts/A", "raw_light_curves", rows)
-    assert (name, count) == lake.put_table("bursts/A", "raw_light_curves", rows)
+    names = {
+        lake.put("bursts/A", "raw.parquet", parquet.to_bytes(TABLES["raw_light_curves"].to_arrow(rows))) for _ in "ab"
+    }
+    (name,) = names
     table = pq.read_table(tmp_path / "bursts/A" / name)
     assert table.schema.equals(TABLES["raw_light_curves"].arrow_schema, check_metadata=True)
     assert table.select(["grb", "time_s"]).to_pydict() == {"grb": ["A", "A"], "time_s": [1.0, None]}
@@ -47,13 +50,3 @@ def test_newer_format_is_refused_untouched(tmp_path):
     with pytest.raises(LakeError, match="newer than this release"):
         Lake.open(tmp_path, create=True)
     assert [path.name for path in tmp_path.iterdir()] == ["lake.json"]
-
-
-def test_migrations_run_in_order_and_once(tmp_path, monkeypatch):
-    Lake.open(tmp_path, create=True)
-    version, ran = migrations.FORMAT_VERSION, []
-    monkeypatch.setattr(migrations, "FORMAT_VERSION", version + 2)
-    monkeypatch.setattr(migrations, "MIGRATIONS", {version + k: lambda _, k=k: ran.append(k) for k in (0, 1)})
-    Lake.open(tmp_path)
-    assert Lake.open(tmp_path).settings["format_version"] == version + 2
-    assert ran == [0, 1]

@@ -1,20 +1,21 @@
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import grb_assets
 from grb_assets.errors import GrbError, InputError, NoResultError
-from grb_assets.lake.store import Lake
-from grb_assets.pipeline import samples
-from grb_assets.pipeline.archive import Archive
-from grb_assets.pipeline.calibration import Calibration
-from grb_assets.pipeline.settings import CalibrationSettings
+from grb_assets.pipeline.assets import GRAPH
+from grb_assets.pipeline.bursts import selection
+from grb_assets.pipeline.engine.survey import Survey
+from grb_assets.pipeline.publish.status import samples_behind
 from grb_assets.sources import platinum, sample_file, simulator
-from grb_assets_tests.helpers import mock_sample, name_of, process, sql
+from grb_assets_tests.helpers import environment, make, mock_sample, name_of, process, simulated_lake, sql, states
 
-LAKE = CalibrationSettings(sample="lake", network="gp", members=50)
+LAKE = {"sample": "lake", "network": "gp", "members": 50}
+
+
+def read(path):
+    return sample_file.parse(path.read_bytes(), str(path))
 
 
 @pytest.fixture
@@ -23,21 +24,20 @@ def table():
 
 
 def test_a_new_burst_flows_through_to_the_posterior(tmp_path):
-    archive = Archive(Lake.open(tmp_path, create=True))
-    archive.lake.configure(product="simulated", simulated_bursts=21)
-    archive.update_catalogue()
-    *first, last = archive.catalogue()
-    process(archive, first)
-    Calibration(archive, LAKE).make("hubble_diagram")
-    before = sql(
-        tmp_path, "SELECT n_bursts, median FROM posterior_summary WHERE analysis = 'paper' AND parameter = 'a'"
+    env, query = (
+        simulated_lake(tmp_path, 21),
+        "SELECT n_bursts, median FROM posterior_summary WHERE analysis = 'paper' AND parameter = 'a'",
     )
-    process(archive, [last])
-    (study,) = Calibration.stale_of_lake(archive)
-    study.make("plateau_sample")
-    assert sql(tmp_path, "FROM posterior_summary") == []  # Nothing outdated looks current meanwhile.
-    study.make("hubble_diagram")
-    after = sql(tmp_path, "SELECT n_bursts, median FROM posterior_summary WHERE analysis = 'paper' AND parameter = 'a'")
+    *first, last = selection.listed(env)
+    process(env, first)
+    make(env, ["hubble_diagram"], **LAKE)
+    before = sql(tmp_path, query)
+    process(env, [last])
+    assert samples_behind(Survey(GRAPH, env)) == ["simulated"]
+    make(env, ["plateau_sample"], ["simulated"])
+    assert sql(tmp_path, query) == before and states(env, "posterior_summary") == {"simulated": "stale"}
+    make(env, ["hubble_diagram"], ["simulated"])
+    after = sql(tmp_path, query)
     assert after[0][0] == before[0][0] + 1 and after[0][1] != before[0][1]
     assert sql(
         tmp_path, "SELECT count(*) FROM (SELECT grb FROM plateau_sample UNION SELECT grb FROM sample_exclusions)"
@@ -45,24 +45,25 @@ def test_a_new_burst_flows_through_to_the_posterior(tmp_path):
     ((log_t,),) = sql(tmp_path, f"SELECT log_t_rest FROM plateau_sample WHERE grb = '{last}'")
     assert log_t == pytest.approx(simulator.burst(20).log_ta - np.log10(1 + simulator.burst(20).z), abs=0.2)
 
-    shutil.rmtree(tmp_path / "bursts")
-    with pytest.raises(InputError, match="no plateau fits"):
-        Calibration(archive, LAKE).make("plateau_sample")
-    assert sql(tmp_path, "FROM posterior_summary") == []
+    for name in first:
+        env.lake.remove(f"bursts/{name}")
+    (failure,) = make(env, ["hubble_diagram"], ["simulated"]).failures
+    assert "8 or more bursts" in failure.reason
+    assert sql(tmp_path, query) == after and states(env, "posterior_summary") == {"simulated": "stale"}
 
 
-def test_another_flux_scale_names_the_setting(archive):
-    process(archive, [name_of(1)])
-    with pytest.raises(InputError, match="--product burst-analyser"):
-        samples.choose(archive, LAKE)
+def test_another_flux_scale_names_the_setting_and_leaves_no_sample(env):
+    process(env, [name_of(1)])
+    (failure,) = make(env, ["plateau_sample"], **LAKE).failures
+    assert "--product burst-analyser" in failure.reason and env.lake.names("shared/sample-") == []
 
 
-def test_two_tables_with_one_stem_keep_apart(archive, tmp_path, table):
+def test_two_tables_with_one_stem_keep_apart(env, tmp_path, table):
     for folder in "ab":
         (tmp_path / folder).mkdir()
         table.to_csv(path := tmp_path / folder / "sample.csv")
-        Calibration(archive, CalibrationSettings(sample=str(path))).make("plateau_sample")
-    assert [study.name for study in Calibration.stored(archive)] == ["sample", "sample-b"]
+        make(env, ["plateau_sample"], sample=str(path))
+    assert env.lake.names("shared/sample-") == ["sample", "sample-b"]
 
 
 def test_a_users_table_gives_the_same_sample_in_any_dress(tmp_path, table):
@@ -71,7 +72,7 @@ def test_a_users_table_gives_the_same_sample_in_any_dress(tmp_path, table):
         path := tmp_path / "s.csv", sep=";", decimal=","
     )
     path.write_text("# My GRB sample\nThe GRB plateaus\n\n" + path.read_text())
-    pd.testing.assert_frame_equal(pd.DataFrame(vars(sample_file.read(path))), table)
+    pd.testing.assert_frame_equal(pd.DataFrame(vars(read(path))), table)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_a_users_table_gives_the_same_sample_in_any_dress(tmp_path, table):
 def test_what_a_table_lacks_is_named(tmp_path, table, spoil, message):
     spoil(table).to_csv(tmp_path / "s.csv", index=False)
     with pytest.raises(InputError, match=message):
-        sample_file.read(tmp_path / "s.csv")
+        read(tmp_path / "s.csv")
 
 
 def test_short_chains_fail_their_check_and_small_samples_are_refused(tmp_path, table):
@@ -99,15 +100,13 @@ def test_short_chains_fail_their_check_and_small_samples_are_refused(tmp_path, t
 
 
 def test_our_own_platinum_fits_give_the_published_plane(tmp_path, data):
-    archive = Archive(Lake.open(tmp_path, create=True), str(data / "mirror"))
-    archive.lake.configure(product="burst-analyser")
-    archive.update_catalogue()
-    published = platinum.parse(platinum.fetch(archive.remote))
-    process(archive, [archive.entry(name)["grb"] for name in published.grb])
-    ours = Calibration(archive, LAKE)
-    assert len(ours.chosen.sample) >= 42
-    same = pd.DataFrame(vars(published[np.isin(published.grb, ours.chosen.sample.grb)]))
-    ours.make("posterior_summary")
+    env = environment(tmp_path, data / "mirror")
+    published = platinum.parse(platinum.fetch(env.remote))
+    process(env, published.grb.tolist(), product="burst-analyser")
+    make(env, ["posterior_summary"], **LAKE)
+    ours = [name for (name,) in sql(tmp_path, "SELECT grb FROM plateau_sample")]
+    assert len(ours) >= 42
+    same = pd.DataFrame(vars(published[np.isin(published.grb, ours)]))
     with pytest.warns(UserWarning) as caught:
         theirs = grb_assets.calibrate(same, lake=tmp_path, network="gp", members=50).query("analysis == 'default'")
     warned = " ".join(str(warning.message) for warning in caught)

@@ -8,17 +8,17 @@ WINDOWS = (
 )
 
 
-def test_overrides_win_and_survive_a_changed_curve(archive, mirror):
+def test_overrides_win_and_survive_a_changed_curve(env, mirror):
     names = [name_of(1), name_of(2)]
-    process(archive, names)
-    automatic = sql(archive.lake, WINDOWS)
-    (archive.lake.root / "overrides.csv").write_text(
+    process(env, names)
+    automatic = sql(env.lake, WINDOWS)
+    (env.lake.root / "overrides.csv").write_text(
         "\ufeffGRB;t_start_s;t_end_s;flares\r\n600102;700,2;;2e3:3e3 5e3:6e3\r\n"
     )
     for rows in (None, 140):
         mirror.write(1, rows)
-        process(archive, names)
-        assert sql(archive.lake, WINDOWS) == [("user", 700, 2), automatic[1]]
+        process(env, names)
+        assert sql(env.lake, WINDOWS) == [("user", 700, 2), automatic[1]]
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_overrides_win_and_survive_a_changed_curve(archive, mirror):
         ("grb,t_start_s\n600102,5\nGRB600102A,6", "line 3: GRB600102A stands twice"),
     ],
 )
-def test_a_bad_table_stops_the_run(archive, text, message):
-    (archive.lake.root / "overrides.csv").write_text(text)
+def test_a_bad_table_stops_the_run(env, text, message):
+    (env.lake.root / "overrides.csv").write_text(text)
     with pytest.raises(InputError, match=f"overrides.csv: .*{message}"):
-        process(archive, [name_of(1)])
+        process(env, [name_of(1)])

@@ -1,41 +1,71 @@
-import pytest
+from grb_assets.pipeline.assets import GRAPH
+from grb_assets.pipeline.bursts import selection
+from grb_assets.pipeline.engine.runner import Run
+from grb_assets.pipeline.publish import tables
+from grb_assets_tests.helpers import BURST_ASSETS, make, name_of, process, sql, states
 
-from grb_assets.errors import NoResultError
-from grb_assets.pipeline import benchmark, population
-from grb_assets.pipeline.bursts import Run
-from grb_assets.pipeline.settings import BenchmarkSettings, BurstSettings, TrainingSettings
-from grb_assets_tests.helpers import name_of, process, sql
-
-QUICK = TrainingSettings(steps=5, networks=1, hold_out=0.4)
+RETRAIN = {"origin": "retrained", "steps": 5, "networks": 1, "hold_out": 0.4}
+CURVES = (
+    "SELECT grb, sum(log_flux ORDER BY time_s) FROM reconstructed_curves WHERE method = 'bilstm' GROUP BY 1 ORDER BY 1"
+)
 
 
-def test_retraining_records_its_bursts_and_the_benchmark_leaves_them_out(archive, mirror):
+def test_retraining_records_its_bursts_and_the_benchmark_leaves_them_out(env, mirror):
     for number in range(4, 11):
         mirror.add(number)
-    archive.update_catalogue()
-    names, lake = [name_of(k) for k in range(1, 11)], archive.lake
-    process(archive, names, method="bilstm")
-    curves = sql(lake, "SELECT sum(log_flux ORDER BY grb, time_s) FROM reconstructed_curves")
+    selection.update_catalogue(env)
+    names, lake = [name_of(k) for k in range(1, 11)], env.lake
+    process(env, names, method="bilstm")
+    curves = sql(lake, CURVES)
 
-    population.make(lake, "retrain", QUICK)
+    make(env, ["population_bilstm"], **RETRAIN)
     ((origin, seen),) = sql(lake, "SELECT origin, trained_on FROM population_bilstm")
     assert origin == "retrained" and set() < set(seen) < set(names)
-    assert "population_bilstm" in Run(archive, BurstSettings()).why_stale(names[0], ask_archive=False)
-    process(archive, names, method="bilstm")
-    assert sql(lake, "SELECT sum(log_flux ORDER BY grb, time_s) FROM reconstructed_curves") != curves
+    assert set(states(env, "bilstm_models").values()) == {"stale"}
+    process(env, names, method="bilstm")
+    assert sql(lake, CURVES) != curves
 
-    record = benchmark.make(lake, BenchmarkSettings(methods="bilstm, linear"))
+    make(env, ["gap_benchmark"], methods="bilstm, linear")
     rows = sql(lake, "SELECT method, n_bursts, left_out FROM gap_benchmark")
     assert rows == [(method, 10 - len(seen), seen) for method in ("bilstm", "linear")]
-    assert (lake.root / record.owner / record.entries["gap_benchmark"].files["figure"]).read_bytes()[1:4] == b"PNG"
+    (figure,) = lake.record("shared/gap_benchmark").entries["gap_benchmark"].figure_files
+    assert lake.get("shared/gap_benchmark", figure)[1:4] == b"PNG"
 
-    population.make(lake, "restore", QUICK)
-    process(archive, names, method="bilstm")
-    assert sql(lake, "SELECT sum(log_flux ORDER BY grb, time_s) FROM reconstructed_curves") == curves
+    make(env, ["population_bilstm"], origin="shipped")
+    process(env, names, method="bilstm")
+    assert sql(lake, CURVES) == curves
 
 
-def test_failed_training_keeps_the_network(archive):
-    before = population.make(archive.lake, "keep", QUICK).entries
-    with pytest.raises(NoResultError, match="training needs bursts"):
-        population.make(archive.lake, "retrain", QUICK)
-    assert archive.lake.record(population.OWNER).entries == before
+def test_a_new_burst_sets_off_no_training_until_it_is_asked_for(env):
+    trained_on, settings = "SELECT len(trained_on) FROM population_bilstm", RETRAIN | {"hold_out": 0}
+    process(env, [name_of(1)])
+    make(env, ["population_bilstm"], **settings)
+    process(env, [name_of(2)], method="bilstm")
+    make(env, ["population_bilstm"])
+    assert sql(env.lake, trained_on) == [(1,)] and states(env, "population_bilstm") == {"": "fresh"}
+    make(env, ["population_bilstm"], **settings)
+    assert sql(env.lake, trained_on) == [(2,)]
+
+
+def test_failed_training_keeps_the_network_in_use(env):
+    make(env, ["population_bilstm"])
+    (failure,) = make(env, ["population_bilstm"], **RETRAIN).failures
+    assert "training needs bursts" in failure.reason
+    assert process(env, [name_of(1)], method="bilstm")[name_of(1)].status == "ok"
+    assert sql(env.lake, "SELECT origin FROM population_bilstm") == [("shipped",)]
+
+
+def test_a_retrain_during_a_backfill_mislabels_nothing(env):
+    """Each burst is labelled with the network that it really used, so only the earlier one is stale afterwards."""
+    names = [name_of(1), name_of(2)]
+    process(env, names)
+    make(env, ["population_bilstm"], **RETRAIN | {"hold_out": 0})
+    for progress in Run(GRAPH, env, frozenset(BURST_ASSETS), names, {"method": "bilstm"}):
+        if progress.key == names[0]:
+            make(env, ["population_bilstm"], **RETRAIN | {"hold_out": 0, "seed": 1})
+            tables.publish(env.lake)  # It deletes the first network's file.
+    assert [states(env)["bilstm_models", name, "bilstm"] for name in names] == ["stale", "fresh"]
+    during = sql(env.lake, CURVES)
+    process(env, names, method="bilstm", force=True)
+    after = sql(env.lake, CURVES)
+    assert during[0] != after[0] and during[1] == after[1]

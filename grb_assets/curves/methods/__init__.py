@@ -47,16 +47,19 @@ class MethodSpec:
     target: str
     version: str
     """Raised whenever the method's numbers change, which makes stored results stale."""
-    reads: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
+    """The fields of `Options` that affect it, besides these two."""
+    uses_population: bool = False
+    fits_a_plateau: bool = False
 
 
 METHODS = {
-    "bilstm": MethodSpec("bilstm", "1", ("population",)),
+    "bilstm": MethodSpec("bilstm", "1", uses_population=True),
     "paper": MethodSpec("paper", "1", ("seed", "repeats", "epochs", "patience")),
     "gp": MethodSpec("gp", "1"),
     "linear": MethodSpec("linear", "1"),
     **{
-        name: MethodSpec(f"fills:{name.upper().replace('-', '_')}", "1", ("seed", "noise_level", "window"))
+        name: MethodSpec(f"fills:{name.upper().replace('-', '_')}", "1", ("seed", "noise_level"), fits_a_plateau=True)
         for name in ("willingale", "bpl", "willingale-gp", "bpl-gp")
     },
 }

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import leastsq
-from scipy.special import expit
 
 from grb_assets.arrays import LN10, Floats
 from grb_assets.curves.light_curve import Points
@@ -33,6 +31,10 @@ def fit_with_steep_decay(before: Points, window: Points, alone: Solution) -> Two
     before = before[before.log_time > before.log_time[-1] - REACH_DEX] if len(before) else before
     if len(before) < 2 or np.ptp(before.log_time) < 0.02:
         return None
+    # SciPy takes half a second to import, which curves with no steep decay are spared.
+    from scipy.optimize import leastsq
+    from scipy.special import expit
+
     points, model = before.merged(window), alone.model
     since = points.log_time - before.log_time[-1]
 

@@ -7,6 +7,7 @@ _SAMPLE = text("sample", "platinum, lake, simulated, or the name of a user's tab
 _NETWORK = text("network", "ensemble, paper, gp or lcdm")
 _ANALYSIS = text("analysis", "default, default_2d, paper, paper_2d, evolution, or grid_...")
 _Z = real("z", "Redshift")
+_M_B = real("m_b", "Absolute magnitude of the supernovae", "mag")
 _DISTANCE = (
     real("log_dl_cm", "log of the luminosity distance", "dex(cm)"),
     real("log_dl_err", "1-sigma error of log_dl_cm", "dex"),
@@ -36,12 +37,13 @@ _COSMOLOGY = (_SAMPLE, text("model", "lcdm or wcdm, both flat"), text("data", "s
 TABLES = (
     Table(
         "pantheon_plus",
-        "Pantheon+ light curves with z > 0.01. Their full covariance is stored beside the table.",
-        (integer("row", "Row of the covariance matrix"), text("name", "Supernova"), _Z, *_DISTANCE),
+        "Pantheon+ light curves with z > 0.01. Their full covariance is stored beside the table. "
+        "They stand once for each m_b that a sample uses.",
+        (integer("row", "Row of the covariance matrix"), text("name", "Supernova"), _Z, *_DISTANCE, _M_B),
     ),
     Table(
         "distance_network",
-        "Reconstructions of D_L(z) from the supernovae.",
+        "Reconstructions of D_L(z) from the supernovae, one for each set of settings that a sample uses.",
         (
             _NETWORK,
             integer("members", "Realisations"),
@@ -49,6 +51,8 @@ TABLES = (
             real("z_min", "Nearest supernova"),
             real("z_max", "Furthest supernova"),
             *WEIGHTS,
+            _M_B,
+            integer("seed", "Seed of the training"),
         ),
     ),
     Table(
@@ -87,7 +91,7 @@ TABLES = (
     ),
     Table(
         "distance_covariance",
-        "Covariance of log D_L between each two bursts (Eq. 10).",
+        "Covariance of log D_L between each two bursts (Mukherjee et al. 2024, Eq. 10).",
         (
             _SAMPLE,
             _NETWORK,

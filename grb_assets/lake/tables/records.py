@@ -16,6 +16,18 @@ TABLES = (
         per_burst=True,
     ),
     Table(
+        "asset_status",
+        "The state of every result, as `grb status` and Dagster show it. Stale rows stay in their tables.",
+        (
+            text("asset", "Asset"),
+            text("partition", "Burst or sample; NULL for an asset of the whole lake"),
+            text("variant", "Method, network or group of analyses"),
+            text("state", "fresh, stale, missing, skipped or failed"),
+            text("reason", "Why it is not fresh"),
+            integer("n_rows", "Rows that it holds in the asset's table"),
+        ),
+    ),
+    Table(
         "raw_versions",
         "Every version of each burst's source file.",
         (

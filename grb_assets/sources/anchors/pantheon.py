@@ -1,13 +1,15 @@
 """Pantheon+ (Scolnic et al. 2022, Brout et al. 2022), which ships with the package."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from grb_assets.arrays import Floats
 from grb_assets.cosmology.supernovae import Supernovae
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 TABLE = Path(__file__).parent / "data" / "pantheon_plus.parquet"
 COVARIANCE = TABLE.with_name("pantheon_plus_covariance.parquet")
@@ -16,8 +18,10 @@ MIN_REDSHIFT = 0.01
 M_B = -19.35
 
 
-def release() -> tuple[pa.Table, Floats]:
+def release() -> tuple["pa.Table", Floats]:
     """All 1,701 rows and their STAT+SYS covariance, number for number as released."""
+    import pyarrow.parquet as pq
+
     table, stored = pq.read_table(TABLE), pq.read_table(COVARIANCE)
     upper, excess = stored["upper"].to_numpy(), stored["lower_minus_upper"].to_numpy()
     matrix = np.empty((len(table), len(table)))

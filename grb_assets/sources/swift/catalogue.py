@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from grb_assets.cosmology.spectra import Spectrum
-from grb_assets.errors import GrbError, InputError
+from grb_assets.errors import GrbError, InputError, UnreachableError
 from grb_assets.sources.names import burst_name, identity
-from grb_assets.sources.remote import Remote, UnreachableError
+from grb_assets.sources.remote import Remote
 from grb_assets.sources.swift import api, curves
 from grb_assets.sources.swift.redshifts import parse_redshift
 

@@ -1,0 +1,34 @@
+"""Tables as Parquet, typed by their declarations."""
+
+from typing import TYPE_CHECKING
+
+from grb_assets.lake.tables import TABLES
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def to_bytes(rows: "pa.Table") -> bytes:
+    """The content of a Parquet file."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    sink = pa.BufferOutputStream()
+    pq.write_table(rows, sink, compression="zstd")
+    return sink.getvalue().to_pybytes()
+
+
+def from_bytes(data: bytes) -> "pa.Table":
+    """Undo `to_bytes`."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(pa.BufferReader(data)) as file:
+        return file.read(use_threads=False)
+
+
+def joined(table: str, parts: list["pa.Table"]) -> "pa.Table":
+    """The rows of several files of one table. A column that older files lack is NULL there."""
+    import pyarrow as pa
+
+    return pa.concat_tables([TABLES[table].arrow_schema.empty_table(), *parts], promote_options="default")

@@ -1,0 +1,1 @@
+"""The assets of each burst, and how bursts come into the lake."""

@@ -1,0 +1,1 @@
+"""From supernovae and a sample of plateaus to the Dainotti relation and cosmology."""

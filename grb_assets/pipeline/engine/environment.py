@@ -1,0 +1,23 @@
+"""What a run works in."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from grb_assets.lake.store import Lake
+from grb_assets.sources.remote import Remote
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A lake, and where its inputs come from."""
+
+    lake: Lake
+    mirror: str | None = None
+    """A folder or URL that stands in for the remote hosts."""
+    folder: Path = field(default_factory=Path.cwd)
+    """Where the user's relative paths start."""
+
+    @property
+    def remote(self) -> Remote:
+        """The lake's download cache."""
+        return Remote(self.lake.root / "downloads", self.mirror)

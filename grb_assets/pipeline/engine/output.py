@@ -1,0 +1,61 @@
+"""Where a step puts its result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from grb_assets import weights as weights_files
+from grb_assets.arrays import Weights
+from grb_assets.lake import parquet
+from grb_assets.lake.manifest import Entry
+from grb_assets.lake.schema import Part
+from grb_assets.lake.store import Lake
+from grb_assets.lake.tables import TABLES
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Output:
+    """Fills in a new entry, which takes the old one's place only if the step ends well."""
+
+    lake: Lake
+    owner: str
+    entry: Entry
+    declared_tables: Sequence[str]
+    tables: dict[str, "pa.Table"]
+    """Tables that this run has just written or read, by file name."""
+
+    def table(self, name: str, parts: Sequence[Part]) -> None:
+        """Store rows of one of the asset's tables."""
+        if name not in self.declared_tables:
+            raise LookupError(f"{name} is not among the step's declared tables")
+        rows = TABLES[name].to_arrow(parts)
+        self.entry.files[name] = self.file(f"{name}.parquet", parquet.to_bytes(rows))
+        self.entry.rows[name] = len(rows)
+        self.tables[self.entry.files[name]] = rows
+
+    def weights(self, role: str, weights: Weights, features: Sequence[str] = ()) -> dict[str, Any]:
+        """Store arrays, and give the columns that point to them."""
+        self.entry.files[role] = self.file("weights.safetensors", weights_files.to_bytes(weights, features))
+        size = sum(array.size for array in weights.values())
+        return {"weights_path": f"{self.owner}/{self.entry.files[role]}", "n_parameters": size}
+
+    def file(self, name: str, data: bytes) -> str:
+        """Store bytes with the result, and give their file's name."""
+        file_name = self.lake.put(self.owner, name, data)
+        self.entry.sizes[file_name] = len(data)
+        return file_name
+
+    def note(self, name: str, value: Any) -> None:
+        """Record a fact that has no place in a table. The UI shows it."""
+        self.entry.notes[name] = value
+
+    def skip(self, reason: str) -> None:
+        """Say that there is no result, and that this is normal. All that reads it is skipped too."""
+        self.entry.skipped = reason
+
+    def set_version(self, data_version: str) -> None:
+        """Say what readers depend on, where that is less than the result's files."""
+        self.entry.data_version = data_version

@@ -1,0 +1,1 @@
+"""The population network, and its benchmark."""

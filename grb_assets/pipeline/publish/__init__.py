@@ -1,0 +1,1 @@
+"""What people read: the DuckDB file, the status, figures and the report."""

@@ -1,0 +1,106 @@
+"""Lakes that release 0.1.0 wrote."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from grb_assets.curves.population import shipped
+from grb_assets.files import sha256
+from grb_assets.lake import store
+from grb_assets.lake.store import Lake
+from grb_assets.pipeline.engine.environment import Environment
+from grb_assets.sources.anchors import pantheon
+from grb_assets.weights import to_bytes
+from grb_assets_tests.helpers import make, process, sql, states
+
+
+def unpack(name, root):
+    with zipfile.ZipFile(Path(__file__).with_name(name)) as stored:
+        stored.extractall(root)
+
+
+@pytest.fixture
+def old(tmp_path):
+    """Bursts by three methods, imports, an override, a benchmark, and a calibration by two networks.
+
+    `row_counts.json` is what 0.1.0 itself found in its tables. Two large files are made again from the package's data.
+    """
+    unpack("lake_v1_calibrated.zip", tmp_path)
+    Lake(tmp_path).put(
+        "shared/supernovae", "weights.safetensors", to_bytes({"log_dl_cm": pantheon.supernovae().covariance})
+    )
+    Lake(tmp_path).put("shared/population_bilstm", "weights.safetensors", to_bytes(shipped.weights()))
+    return tmp_path
+
+
+def assert_whole(root):
+    for table, count in json.loads((root / "row_counts.json").read_text()).items():
+        assert sql(root, f"SELECT count(*) FROM {table}") == [(count,)], table
+
+
+def test_a_lake_with_its_database_opens_and_can_grow(tmp_path):
+    unpack("lake_v1.zip", tmp_path)
+    counts = sql(tmp_path, "SELECT asset, sum(n_rows) FROM provenance GROUP BY 1")
+    assert len(counts) == 7 and all(
+        sql(tmp_path, f"SELECT count(*) FROM {asset}") == [(rows,)] for asset, rows in counts
+    )
+    assert sql(tmp_path, "SELECT count(DISTINCT grb), count(DISTINCT method) FROM reconstructed_curves") == [(3, 2)]
+    assert process(Environment(Lake.open(tmp_path)), ["SIMULATED00001"], method="gp")["SIMULATED00001"].status == "ok"
+    assert sql(tmp_path, "SELECT count(DISTINCT method) FROM reconstructed_curves") == [(3,)]
+
+
+def test_every_row_and_setting_survives_and_nothing_is_redone(old):
+    env = Environment(Lake.open(old), folder=old)
+    assert env.lake.settings["format_version"] == 2
+    assert_whole(old)
+    of_bursts = {key: state for key, state in states(env).items() if key[1] not in ("", "mock")}
+    assert set(of_bursts.values()) == {"fresh", "skipped"} and len(of_bursts) == 28
+    assert states(env, "distance_network") == states(env, "swift_catalogue") == {"": "fresh"}
+    record = env.lake.record("bursts/SIMULATED00002")
+    assert record.settings["rise"] and record.variants["willingale"]["seed"] == 3
+
+    chains = env.lake.record("shared/sample-mock").entries["mcmc_posteriors/main"].files
+    make(env, ["plateau_sample"], sample="mock.csv")
+    # Those chains are left from the sample's earlier network.
+    assert {variant for (_, key, variant), state in states(env).items() if key == "mock" and state != "fresh"} == {
+        "evolution"
+    }
+    assert env.lake.record("shared/sample-mock").entries["mcmc_posteriors/main"].files == chains
+    assert_whole(old)
+
+
+@pytest.mark.parametrize("writes", [0, 1, 2, 5, 9])
+def test_a_kill_during_the_migration_loses_nothing(old, monkeypatch, writes):
+    allowed, write = iter(range(writes)), store.write_atomically
+
+    def until_killed(path, data):
+        if next(allowed, None) is None:
+            raise SystemExit
+        write(path, data)
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(store, "write_atomically", until_killed)
+        Lake.open(old)
+    assert_whole(old)
+
+
+def test_a_lake_that_cannot_be_migrated_is_read_as_it_is(old, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Lake, "lock", refuse)
+    assert Lake.open(old).settings["format_version"] == 1
+    assert_whole(old)
+
+
+def test_a_curve_from_a_truncated_download_is_made_again(old):
+    (source,) = json.loads((old / "bursts/SIMULATED00001/manifest.json").read_text())["sources"]
+    (download := old / "downloads" / source["sha256"]).write_bytes(download.read_bytes()[:3000])
+    env = Environment(Lake.open(old))
+    assert states(env, "plateau_fits")["SIMULATED00001"] == "stale"
+    process(env, ["SIMULATED00001"], method="bilstm")
+    assert (
+        sha256(download.read_bytes()) == source["sha256"] and states(env, "plateau_fits")["SIMULATED00001"] == "fresh"
+    )

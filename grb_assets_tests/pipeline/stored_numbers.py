@@ -1,6 +1,7 @@
 """A fingerprint of every asset's numbers, stored beside the versions of the code that made them.
 
-`python -m grb_assets_tests.pipeline.stored_numbers` stores it anew, and refuses if numbers have changed under an old version.
+`python -m grb_assets_tests.pipeline.stored_numbers` stores it anew.
+It refuses if numbers have changed under an old version.
 """
 
 import json
@@ -59,7 +60,7 @@ def measure(folder):
         found = {}
         for table in entry.rows:
             rows = parquet.from_bytes(env.lake.get(owner, entry.files[table])).to_pandas().select_dtypes("number")
-            for column, values in rows.dropna(axis=1, how="all").items():
+            for column, values in rows.replace(np.inf, np.nan).dropna(axis=1, how="all").items():
                 found[f"{table}.{column}"] = [float(f"{value:.9g}") for value in (values.mean(), values.std(ddof=0))]
         return found
 

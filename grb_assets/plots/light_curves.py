@@ -33,7 +33,8 @@ def panels(heading: str, scenes: Sequence[tuple[LightCurve, Filled, Sequence[Pla
     for k, (curve, filled, fits) in enumerate(scenes):
         log_axes(axes := made.add_subplot(rows, columns, k + 1))
         axes.tick_params(which="both", direction="in", top=True, right=True)
-        draw(axes, curve, filled, fits)
+        draw_points(axes, curve)
+        draw_models(axes, filled, fits)
         axes.set_title(title(curve, fits), parse_math=False, fontsize=11)
         axes.legend(loc="lower left", fontsize=8, frameon=False)
     if heading:
@@ -63,13 +64,17 @@ def title(curve: LightCurve, fits: Sequence[PlateauFit]) -> str:
     return f"{name}: no plateau fit" if fits else name
 
 
-def draw(axes: Axes, curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit]) -> None:
-    """The points, reconstructions and fits, on axes that `log_axes` has prepared."""
+def draw_points(axes: Axes, curve: LightCurve) -> None:
+    """The measured points, on axes that `log_axes` has prepared. They set the limits."""
     axes.set_xlim(_limits(curve.time_s, 0.1))
     axes.set_ylim(_limits(curve.flux, 0.3))
     quantity, unit = curve.quantity.replace("_", " ").capitalize(), _UNITS.get(curve.unit, curve.unit)
     axes.set_ylabel(f"{quantity} ({unit})" if unit else quantity, parse_math=False)
     _points(axes, curve)
+
+
+def draw_models(axes: Axes, filled: Filled, fits: Sequence[PlateauFit]) -> None:
+    """Reconstructions and fits, over the points."""
     first = next(iter(filled.values()), None)
     for colour, (method, each) in zip(style.SERIES, filled.items(), strict=False):
         for sigmas in (1.96, 1) if each is first else ():

@@ -7,19 +7,22 @@ figure, and its ticks, labels and legends are each drawn once and then copied as
 from collections.abc import Sequence
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import get_data_path
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import Bbox
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.plateau.fit import PlateauFit
-from grb_assets.plots import light_curves
+from grb_assets.plots import light_curves, style
 
 _LEFT, _BOTTOM, _RIGHT, _TOP = 0.125, 0.12, 0.98, 0.86
 _LEGEND_TOP = 0.925
@@ -40,40 +43,64 @@ class _Canvas:
     def __init__(self) -> None:
         self.figure = Figure(figsize=(6.6, 4.5), dpi=90)
         self.canvas = FigureCanvasAgg(self.figure)
-        self.canvas.draw()
-        self.blank = self.canvas.copy_from_bbox(self.figure.bbox)
         self.axes = self.figure.add_axes((_LEFT, _BOTTOM, _RIGHT - _LEFT, _TOP - _BOTTOM))
         light_curves.log_axes(self.axes)
         for axis, place in ((self.axes.xaxis, (0.5, -0.085)), (self.axes.yaxis, (-0.105, 0.5))):
             axis.set_minor_locator(NullLocator())
             axis.set_label_coords(*place)
-        self.title = self.figure.text(0.55, 0.945, "", ha="center", fontsize=10, parse_math=False)
+        for artist in (self.figure.patch, *self.axes.spines.values()):
+            self.figure.draw_artist(artist)
+        self.frame = self.canvas.copy_from_bbox(self.figure.bbox)
+        self.font = ImageFont.truetype(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"), 13)
+        self.palette = _palette()
         self.strips: dict[tuple[Any, ...], Any] = {}
+        self.curve_key: tuple[Any, ...] = ()
+        self.with_points: Any = None
+        self.points: list[Artist] = []
 
     def render(self, curve: LightCurve, filled: light_curves.Filled, fits: Sequence[PlateauFit]) -> bytes:
-        axes = self.axes
-        for artist in [*axes.lines, *axes.collections, *axes.patches]:
-            artist.remove()
-        light_curves.draw(axes, curve, filled, fits)
-        content = sorted([*axes.collections, *axes.patches, *axes.lines], key=Artist.get_zorder)
-        labels = [str(artist.get_label()) for artist in content if not str(artist.get_label()).startswith("_")]
-        strips = [self._strip("y", axes.get_ylim(), axes.get_ylabel()), self._strip("x", axes.get_xlim())]
-        strips.append(self._strip("legend", *labels))
+        self._hold(curve)
+        for artist in self._content():
+            if artist not in self.points:
+                artist.remove()
+        light_curves.draw_models(self.axes, filled, fits)
+        labels = [str(artist.get_label()) for artist in self._content() if not str(artist.get_label()).startswith("_")]
+        for region in (self.with_points, self._strip("legend", *labels)):
+            self.canvas.restore_region(region)
+        for artist in self._content():
+            if artist not in self.points:
+                self.figure.draw_artist(artist)
 
-        self.canvas.restore_region(self.blank)
-        for strip in strips:
-            self.canvas.restore_region(strip)
-        self.title.set_text(light_curves.title(curve, fits))
-        for artist in [*content, *axes.spines.values(), self.title]:
-            self.figure.draw_artist(artist)
         image, sink = Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB"), BytesIO()
-        image.quantize(128, Image.Quantize.FASTOCTREE).save(sink, "png", compress_level=3)
+        title = light_curves.title(curve, fits)
+        ImageDraw.Draw(image).text((0.55 * image.width, 0.045 * image.height), title, "black", self.font, "mm")
+        image.quantize(palette=self.palette, dither=Image.Dither.NONE).save(sink, "png", compress_level=2)
         return sink.getvalue()
+
+    def _content(self) -> list[Artist]:
+        return sorted([*self.axes.collections, *self.axes.patches, *self.axes.lines], key=Artist.get_zorder)
+
+    def _hold(self, curve: LightCurve) -> None:
+        """Draw a curve's axes and points, unless they are those of the last preview."""
+        key = tuple(value.tobytes() if isinstance(value, np.ndarray) else value for value in vars(curve).values())
+        if key == self.curve_key:
+            return
+        self.curve_key = ()
+        for artist in self._content():
+            artist.remove()
+        light_curves.draw_points(self.axes, curve)
+        self.points = self._content()
+        y_strip = self._strip("y", self.axes.get_ylim(), self.axes.get_ylabel())
+        for region in (self.frame, y_strip, self._strip("x", self.axes.get_xlim())):
+            self.canvas.restore_region(region)
+        for artist in self.points:
+            self.figure.draw_artist(artist)
+        self.with_points, self.curve_key = self.canvas.copy_from_bbox(self.figure.bbox), key
 
     def _strip(self, part: str, *content: Any) -> Any:
         """The pixels of one margin, which depend only on `content`."""
         if (part, *content) not in self.strips:
-            self.canvas.restore_region(self.blank)
+            self.canvas.restore_region(self.frame)
             if part == "legend":
                 place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.2}
                 spacing: dict[str, Any] = {"ncols": 9, "columnspacing": 0.8, "handletextpad": 0.3, "handlelength": 1.6}
@@ -85,6 +112,17 @@ class _Canvas:
             box = Bbox.from_extents(*_STRIPS[part]).transformed(self.figure.transFigure)
             self.strips[part, *content] = self.canvas.copy_from_bbox(box)
         return self.strips[part, *content]
+
+
+def _palette() -> Image.Image:
+    """Each colour, blended towards white and towards black. A fixed palette is far quicker than finding one."""
+    greys = np.linspace(0, 1, 64)[:, None] * np.ones(3)
+    colours = np.array([to_rgb(colour) for colour in style.SERIES[:6]])[:, None]
+    tints = 1 - (1 - colours) * np.linspace(0.05, 1, 20)[:, None]
+    shades = colours * np.linspace(0.1, 0.9, 9)[:, None]
+    image = Image.new("P", (1, 1))
+    image.putpalette((255 * np.vstack([greys, *tints, *shades])).round().astype(np.uint8).tobytes())
+    return image
 
 
 @cache

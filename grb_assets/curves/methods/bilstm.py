@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from grb_assets.arrays import Floats, Mask, Weights
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.methods import Options
-from grb_assets.curves.population import inputs, network, shipped
+from grb_assets.curves.population import inputs, shipped
+from grb_assets.curves.population.evaluation import Ensemble
 from grb_assets.curves.reconstruction import SymlogBatches, time_grid
 from grb_assets.threads import one_thread
 
@@ -21,7 +21,8 @@ BAND_SCALE = 1.07
 """Set on held-out `train` bursts, since a network is a little too sure of bursts that it has not seen."""
 DETAIL_SIGMAS = 3.0
 
-_loaded: list[tuple[Weights, list[network.GapNetwork]]] = []
+_loaded: list[tuple[Weights, Ensemble]] = []
+"""The ensemble that was last used, with the weights that it was made from."""
 
 
 def prepare(points: Points, options: Options) -> SymlogBatches:
@@ -63,13 +64,13 @@ def _run(versions: list[SymlogBatches], options: Options) -> tuple[Floats, Float
     """Cell centres (n,), and the mixture's means and bands (len(versions), n)."""
     weights = options.population or shipped.weights()
     if not (_loaded and _loaded[0][0] is weights):
-        _loaded[:] = [(weights, network.from_weights(weights))]
+        _loaded[:] = [(weights, Ensemble(weights))]
+    ((_, ensemble),) = _loaded
     shown = [inputs.to_inputs(cells) for cells in versions]
-    features, smoothed = (network.tensor([getattr(each, name) for each in shown]) for name in ("features", "smoothed"))
-    with one_thread(), torch.inference_mode():
-        means, bands = np.array(
-            [[t.numpy() for t in member(features, smoothed)] for member in _loaded[0][1]], float
-        ).swapaxes(0, 1)
+    with one_thread():
+        means, bands = ensemble(
+            np.array([each.features for each in shown]), np.array([each.smoothed for each in shown])
+        )
     band = BAND_SCALE * np.sqrt(np.mean(bands**2, axis=0) + means.var(axis=0))
     return shown[0].log_time, means.mean(axis=0) + versions[0].log_flux_min, band
 

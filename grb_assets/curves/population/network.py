@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from grb_assets.arrays import Weights
+from grb_assets.curves.population.evaluation import BAND_FLOOR_DEX, BAND_SCALE_DEX, LAYERS, OFFSET_SCALE_DEX
 from grb_assets.curves.population.inputs import FEATURES, SMOOTHERS
 
 UNITS = 48
@@ -17,7 +18,7 @@ class GapNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.embed = nn.Sequential(nn.Linear(len(FEATURES), UNITS), nn.SiLU())
-        self.lstm = nn.LSTM(UNITS, UNITS, num_layers=2, batch_first=True, bidirectional=True)
+        self.lstm = nn.LSTM(UNITS, UNITS, num_layers=LAYERS, batch_first=True, bidirectional=True)
         self.head = nn.Sequential(
             nn.Dropout(DROPOUT), nn.Linear(3 * UNITS, UNITS), nn.SiLU(), nn.Linear(UNITS, SMOOTHERS + 2)
         )
@@ -27,7 +28,9 @@ class GapNetwork(nn.Module):
         embedded = self.embed(features)
         outputs = self.head(torch.cat([embedded, self.lstm(embedded)[0]], dim=-1))
         mixed = (outputs[..., 2:].softmax(dim=-1) * smoothed).sum(dim=-1)
-        return mixed + 0.2 * outputs[..., 0], 0.01 + 0.15 * nn.functional.softplus(outputs[..., 1])
+        return mixed + OFFSET_SCALE_DEX * outputs[..., 0], BAND_FLOOR_DEX + BAND_SCALE_DEX * nn.functional.softplus(
+            outputs[..., 1]
+        )
 
 
 def tensor(values: object) -> Tensor:
@@ -39,12 +42,3 @@ def to_weights(networks: list[GapNetwork]) -> Weights:
     """An ensemble's parameters, stacked over its members."""
     states = [network.state_dict() for network in networks]
     return {name: torch.stack([state[name] for state in states]).numpy() for name in states[0]}
-
-
-def from_weights(weights: Weights) -> list[GapNetwork]:
-    """Undo `to_weights`."""
-    with torch.random.fork_rng(devices=[]):
-        networks = [GapNetwork().eval() for _ in weights["embed.0.bias"]]
-    for member, network in enumerate(networks):
-        network.load_state_dict({name: torch.tensor(stacked[member]) for name, stacked in weights.items()})
-    return networks

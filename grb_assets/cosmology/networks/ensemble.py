@@ -1,15 +1,19 @@
 """`ensemble`: each member is fitted, with the full covariance, to its own draw of the supernovae."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import torch
 
 from grb_assets.arrays import Floats, Weights
 from grb_assets.cosmology.networks import stack
 from grb_assets.cosmology.supernovae import Supernovae
-from grb_assets.threads import one_thread
+from grb_assets.threads import one_thread, worker_limit
 
 KNOTS = 12
 STEPS = 300
+_MOST_THREADS = 4
+"""Past this many, they queue for the interpreter."""
 _RATE = 5e-3
 _INPUT_SCALE = 3.0
 _OUTPUT_SCALE = 0.1
@@ -27,18 +31,20 @@ def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device
 
     inputs = _inputs(fit.z, fixed).to(device)
     design = torch.tensor(fit.design.T * _OUTPUT_SCALE, dtype=torch.float32, device=device)
-    groups = []
-    for targets in torch.tensor(draws, dtype=torch.float32, device=device).split(stack.GROUP):
-        parameters = stack.initial(len(targets), 1, rng, device)
-        optimizer = torch.optim.Adam(parameters.values(), betas=(0.9, 0.99), fused=True)
+
+    def train_group(parameters: stack.Parameters, targets: torch.Tensor) -> Weights:
+        optimizer = stack.Adam(parameters, beta2=0.99)
         for step in range(STEPS):
-            optimizer.param_groups[0]["lr"] = _RATE * min(1, (step + 1) / 10, 3 * (1 - step / STEPS))
             outputs = stack.forward(parameters, inputs.expand(len(targets), -1)[..., None])[..., 0]
-            optimizer.zero_grad()
-            (outputs @ design - targets).square().sum().backward()
-            optimizer.step()
-        groups.append(stack.to_weights(parameters))
-    return stack.joined(groups) | fixed
+            chi2 = (outputs @ design - targets).square().sum()
+            optimizer.step(chi2, _RATE * min(1, (step + 1) / 10, 3 * (1 - step / STEPS)))
+        return stack.to_weights(parameters)
+
+    groups = torch.tensor(draws, dtype=torch.float32, device=device).split(stack.GROUP)
+    starts = [stack.initial(len(targets), 1, rng, device) for targets in groups]
+    # Groups share nothing, so their threads never wait for each other, and their number changes no result.
+    with ThreadPoolExecutor(min(worker_limit(), _MOST_THREADS)) as pool:
+        return stack.joined(list(pool.map(train_group, starts, groups))) | fixed
 
 
 def realisations(weights: Weights, z: Floats) -> Floats:

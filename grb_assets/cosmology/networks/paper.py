@@ -61,7 +61,7 @@ def _train_group(
     for layer, width in enumerate((1, stack.WIDTH, stack.WIDTH)):
         parameters[f"gain{layer}"] = torch.ones((members, 1, width), device=x.device, requires_grad=True)
         parameters[f"shift{layer}"] = torch.zeros((members, 1, width), device=x.device, requires_grad=True)
-    optimizer = torch.optim.Adam(list(parameters.values()), fused=True)
+    optimizer = stack.Adam(parameters)
 
     def loss(chosen: Ints, *, measure: bool) -> Tensor:
         outputs = stack.forward(parameters, x[chosen].expand(members, -1)[..., None], _normalising(parameters, measure))
@@ -73,14 +73,12 @@ def _train_group(
     best: stack.Parameters = {}
     best_loss = torch.full((members,), torch.inf, device=x.device)
     for epoch in range(EPOCHS):
-        optimizer.param_groups[0]["lr"] = _RATE * (1 - epoch / EPOCHS) ** 2
+        rate = _RATE * (1 - epoch / EPOCHS) ** 2
         if epoch == _UNFROZEN_EPOCHS:
             with torch.no_grad():
                 loss(training, measure=True)
         for batch in np.array_split(rng.permutation(training), -(-len(training) // BATCH)):
-            optimizer.zero_grad()
-            loss(batch, measure=epoch < _UNFROZEN_EPOCHS).sum().backward()
-            optimizer.step()
+            optimizer.step(loss(batch, measure=epoch < _UNFROZEN_EPOCHS).sum(), rate)
         if epoch >= 3 * EPOCHS // 4:
             with torch.no_grad():
                 now = loss(validation, measure=False)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from grb_assets.arrays import Floats, Weights
 from grb_assets.errors import InputError
@@ -26,6 +27,26 @@ def initial(members: int, outputs: int, rng: np.random.Generator, device: str) -
             draw = (2 * rng.random((members, rows, fan_out), np.float32) - 1) / fan_in**0.5
             parameters[f"{name}{layer}"] = torch.tensor(draw, device=device, requires_grad=True)
     return parameters
+
+
+class Adam:
+    """PyTorch's fused Adam step. Its optimiser class would spend a second importing the compiler."""
+
+    def __init__(self, parameters: Parameters, beta2: float = 0.999) -> None:
+        self.parameters, self.beta2 = list(parameters.values()), beta2
+        self.means = [torch.zeros_like(each) for each in self.parameters]
+        self.squares = [torch.zeros_like(each) for each in self.parameters]
+        self.counts = [torch.zeros((), device=each.device) for each in self.parameters]
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        """Move the parameters down the gradient of `loss`."""
+        gradients = list(torch.autograd.grad(loss, self.parameters))
+        with torch.no_grad():
+            adam(
+                self.parameters, gradients, self.means, self.squares, [], self.counts,
+                lr=rate, beta1=0.9, beta2=self.beta2, eps=1e-8, weight_decay=0,
+                amsgrad=False, maximize=False, fused=True,
+            )  # fmt: skip
 
 
 def forward(parameters: Parameters, x: Tensor, before: Callable[[int, Tensor], Tensor] = lambda _, x: x) -> Tensor:

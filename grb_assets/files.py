@@ -10,18 +10,20 @@ from typing import Any
 TEMPORARY_SUFFIX = ".part"
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Write beside `path`, flush to disk, and rename."""
+def write_atomically(path: Path, data: bytes, *, durably: bool = True) -> None:
+    """Write beside `path`, and rename. Unless it is written `durably`, a power cut can still leave a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f"{uuid.uuid4().hex}{TEMPORARY_SUFFIX}")
     try:
         with temporary.open("wb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if durably:
+                file.flush()
+                os.fsync(file.fileno())
         temporary.replace(path)
-    finally:
+    except BaseException:
         temporary.unlink(missing_ok=True)
+        raise
 
 
 def sha256(data: bytes) -> str:

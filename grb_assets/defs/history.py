@@ -76,12 +76,7 @@ class History:
         """What Dagster has of an asset."""
         key = dg.AssetKey(asset)
         if is_partitioned:
-            tags = self.log.get_latest_tags_by_partition(key, _MATERIALIZATION, [private.DATA_VERSION_TAG])
-            attempts = self.log.get_latest_asset_partition_materialization_attempts_without_materializations(key)
-            return Shown(
-                {partition: each[private.DATA_VERSION_TAG] for partition, each in tags.items()},
-                {partition: run_id for partition, (run_id, _) in attempts.items()},
-            )
+            return self._shown_by_partition(key)
         record = next(iter(self.log.get_asset_records([key])), None)
         latest = record.asset_entry.last_materialization_record if record else None
         planned = self.log.get_latest_planned_materialization_info(key)
@@ -90,6 +85,22 @@ class History:
             {"": (latest.event_log_entry.tags or {}).get(STAMP_TAG, "")} if latest else {},
             {"": planned.run_id} if planned and is_attempted else {},
         )
+
+    def _shown_by_partition(self, key: dg.AssetKey) -> Shown:
+        """Dagster's own queries for this read every event, figures and all. These read only indexes."""
+        made, planned = (
+            self.log.get_latest_storage_id_by_partition(key, kind) for kind in (_MATERIALIZATION, _PLANNED)
+        )
+        unmet = [event_id for partition, event_id in planned.items() if event_id > made.get(partition, 0)]
+        is_version = (_TAGS.c.asset_key == key.to_string()) & (_TAGS.c.key == private.DATA_VERSION_TAG)
+        with self.log.index_connection() as connection:
+            versions = dict(connection.execute(sa.select(_TAGS.c.event_id, _TAGS.c.value).where(is_version)).all())
+            attempts = dict(
+                connection.execute(
+                    sa.select(_EVENTS.c.partition, _EVENTS.c.run_id).where(_EVENTS.c.id.in_(unmet))
+                ).all()
+            )
+        return Shown({partition: versions.get(event_id, "") for partition, event_id in made.items()}, attempts)
 
     def amend(self, event: dg.AssetMaterialization) -> None:
         """Put `event` in the place of the latest materialisation, whose result is the same but stands otherwise."""

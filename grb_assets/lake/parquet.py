@@ -8,13 +8,16 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def to_bytes(rows: "pa.Table") -> bytes:
-    """The content of a Parquet file."""
+def to_bytes(rows: "pa.Table", *, is_small: bool = False) -> bytes:
+    """The content of a Parquet file. A burst's few rows gain nothing from dictionaries, statistics or zstd."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     sink = pa.BufferOutputStream()
-    pq.write_table(rows, sink, compression="zstd")
+    if is_small:
+        pq.write_table(rows, sink, compression="snappy", use_dictionary=False, write_statistics=False)
+    else:
+        pq.write_table(rows, sink, compression="zstd")
     return sink.getvalue().to_pybytes()
 
 

@@ -143,7 +143,8 @@ class Lake:
         stem, _, suffix = name.rpartition(".")
         file_name = f"{stem}-{sha256(data)[:_HASH_LENGTH]}.{suffix}"
         if self._read(owner, file_name) != data:
-            write_atomically(self.root / owner / file_name, data)
+            # A result that a power cut spoils is found by its size and hash, and made again.
+            write_atomically(self.root / owner / file_name, data, durably=False)
         return file_name
 
     def get(self, owner: str, file_name: str) -> bytes:

@@ -35,9 +35,9 @@ USED = {
         {
             "index_transaction": "",
             "wipe_asset_cached_status": "asset_key",
-            "get_latest_tags_by_partition": "asset_key event_type tag_keys",
+            "index_connection": "",
+            "get_latest_storage_id_by_partition": "asset_key event_type",
             "get_latest_planned_materialization_info": "asset_key",
-            "get_latest_asset_partition_materialization_attempts_without_materializations": "asset_key",
         },
     ),
     "ConsolidatedSqliteEventLogStorage": (

@@ -75,10 +75,10 @@ def test_every_row_and_setting_survives_and_nothing_is_redone(old):
 def test_a_kill_during_the_migration_loses_nothing(old, monkeypatch, writes):
     allowed, write = iter(range(writes)), store.write_atomically
 
-    def until_killed(path, data):
+    def until_killed(path, data, **options):
         if next(allowed, None) is None:
             raise SystemExit
-        write(path, data)
+        write(path, data, **options)
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(store, "write_atomically", until_killed)

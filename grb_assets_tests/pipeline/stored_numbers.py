@@ -27,6 +27,7 @@ _LOOSELY = (
     "/gp",
     "-gp",
 )
+_NOISE = ["autocorrelation", "effective_samples"]  # In chains this short they turn on rounding.
 
 
 def measure(folder):
@@ -60,6 +61,7 @@ def measure(folder):
         found = {}
         for table in entry.rows:
             rows = parquet.from_bytes(env.lake.get(owner, entry.files[table])).to_pandas().select_dtypes("number")
+            rows = rows.drop(columns=_NOISE, errors="ignore")
             for column, values in rows.replace(np.inf, np.nan).dropna(axis=1, how="all").items():
                 found[f"{table}.{column}"] = [float(f"{value:.9g}") for value in (values.mean(), values.std(ddof=0))]
         return found

@@ -32,7 +32,7 @@ class Output:
         if name not in self.declared_tables:
             raise LookupError(f"{name} is not among the step's declared tables")
         rows = TABLES[name].to_arrow(parts)
-        self.entry.files[name] = self.file(f"{name}.parquet", parquet.to_bytes(rows))
+        self.entry.files[name] = self.file(f"{name}.parquet", parquet.to_bytes(rows, is_small=TABLES[name].per_burst))
         self.entry.rows[name] = len(rows)
         self.tables[self.entry.files[name]] = rows
 

@@ -55,7 +55,9 @@ class Ui:
         assert "Error" not in done["__typename"]
 
     def runs(self):
-        found = self.ask("{ runsOrError { ... on Runs { results { jobName status tags { key value } } } } }")["results"]
+        found = self.ask("{ runsOrError { ... on Runs { results { runId jobName status tags { key value } } } } }")[
+            "results"
+        ]
         return [run | {"tags": {tag["key"]: tag["value"] for tag in run["tags"]}} for run in reversed(found)]
 
 

@@ -14,9 +14,9 @@ MARKUP = "<img src=x onerror=document.title='ran'>"
 def test_materialise_a_burst_and_switch_a_sensor_on(tmp_path, mirror, page):
     with grb_ui(lake := tmp_path / "lake", mirror.root, GRB_SENSOR_SECONDS="2") as ui:
         location = f"{ui.url}/locations/grb_assets.definitions"
+        wait_for(lambda: (lake / "dagster/mirrored").exists(), 90, "the sensor's first tick")
         page.goto(f"{location}/jobs/process_bursts")
         page.get_by_role("button", name="Materialize all").click(timeout=90_000)
-        page.get_by_role("button", name="Confirm").click()  # Nothing upstream has been materialised yet.
         page.get_by_text("Add a partition").click()
         page.get_by_placeholder("name").fill(name_of(1))
         page.get_by_role("button", name="Save").click()

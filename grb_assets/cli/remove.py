@@ -24,6 +24,8 @@ def remove(
     from grb_assets.pipeline.bursts.selection import BURSTS
     from grb_assets.pipeline.calibration.samples import SAMPLES
     from grb_assets.pipeline.engine import removal
+    from grb_assets.pipeline.engine.survey import Survey
+    from grb_assets.pipeline.publish import sample_figures
     from grb_assets.sources.names import resolve
 
     typed = [name for name in names or [] if name.upper() != "GRB"]
@@ -51,4 +53,6 @@ def remove(
             problems.append(
                 f"{key} has no {variant}, only {', '.join(env.lake.record(scope.owner(key)).variants) or 'none'}"
             )
+    if calibration:
+        sample_figures.refresh(Survey(GRAPH, env), calibration)
     display.finish([*problems, *settle(env)])

@@ -5,14 +5,11 @@ from contextlib import suppress
 
 from grb_assets.defs import launch
 from grb_assets.errors import GrbError
-from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.bursts import selection, swift_catalogue
 from grb_assets.pipeline.calibration.samples import name_and_source
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.engine.partition import Progress
 from grb_assets.pipeline.engine.scope import Changes
-from grb_assets.pipeline.engine.survey import Survey
-from grb_assets.pipeline.publish import sample_figures
 
 
 def calibrate(
@@ -27,5 +24,4 @@ def calibrate(
         env, "calibrate", keys=[name], config={**config, "sample": source}, on_progress=on_progress
     )
     outcome.raise_failure()
-    sample_figures.write(Survey(GRAPH, env), name, env.lake.root / "figures" / name, with_pdf=False)
     return name, outcome

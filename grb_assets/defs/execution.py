@@ -14,11 +14,13 @@ from grb_assets.defs.history import Author
 from grb_assets.defs.mirror import Mirror
 from grb_assets.errors import GrbError
 from grb_assets.pipeline.assets import GRAPH
+from grb_assets.pipeline.calibration.samples import SAMPLES
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.engine.partition import Progress
 from grb_assets.pipeline.engine.runner import Run
 from grb_assets.pipeline.engine.scope import Scope
-from grb_assets.pipeline.publish import tables
+from grb_assets.pipeline.engine.survey import Survey
+from grb_assets.pipeline.publish import sample_figures, tables
 
 ON_PROGRESS: ContextVar[Callable[[Progress], None]] = ContextVar("on_progress", default=lambda _: None)
 """A command sets this, to follow the run that it executes in its own process."""
@@ -42,6 +44,8 @@ def run_op(context: dg.AssetExecutionContext, scopes: list[Scope]) -> Iterator[A
         raise
     problems = list(dict.fromkeys([*run.problems, *(failure.text for failure in run.failures)]))
     _publish(env, mirror, will_fail=bool(problems))
+    for sample in set(run.keys.values()) if SAMPLES in scopes else ():
+        sample_figures.refresh(Survey(GRAPH, env), sample)
     if context.selected_asset_check_keys and not problems:
         yield from _checks(context, env, sorted(set(run.keys.values())))
     if problems:

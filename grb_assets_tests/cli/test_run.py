@@ -1,3 +1,4 @@
+import shutil
 import socket
 
 from grb_assets_tests.helpers import grb, name_of, sql
@@ -38,3 +39,28 @@ def test_the_papers_recipe_on_a_real_burst(tmp_path, data):
                ASOF JOIN reconstructed_curves c USING (grb, time_s)"""
     assert sql(tmp_path, query)[0][0] < 0.15
     assert sql(tmp_path, "SELECT count(percent_change) FROM uncertainty_tables WHERE model = 'willingale'") == [(3,)]
+
+
+def test_force_and_remove(tmp_path, mirror):
+    lake, names = ["--lake", tmp_path / "lake"], [name_of(1), name_of(2)]
+    held = "SELECT DISTINCT grb, method FROM reconstructed_curves ORDER BY ALL"
+    grb("run", *names, *lake, "--mirror", mirror.root, "--method", "linear")
+    assert (
+        "(2 run, 0 already"
+        in grb("run", *names, *lake, "--mirror", mirror.root, "--method", "linear", "--force").stdout
+    )
+    assert "has no gp, only linear" in grb("remove", names[0], "--method", "gp", *lake, status=1).stderr
+    assert "unknown burst '600199'" in grb("remove", "600199", "GRB", "600102", *lake, status=1).stderr
+    assert sql(tmp_path / "lake", held) == [(names[1], "linear")]
+    assert [path.name for path in (tmp_path / "lake/bursts").iterdir()] == names[1:]
+
+
+def test_removing_a_calibration_takes_its_figures_and_no_others(demo, tmp_path):
+    lake = shutil.copytree(demo / "grb_demo", tmp_path / "lake")
+    assert (lake / "figures/simulated/plane.png").exists()
+    (lake / "figures/simulated/plane_of_mine.png").touch()
+    grb("remove", "--calibration", "simulated", "--lake", lake)
+    assert [path.name for path in (lake / "figures/simulated").glob("*.png")] == ["plane_of_mine.png"]
+    assert sql(
+        lake, "SELECT count(*) FROM (SELECT 1 FROM posterior_summary UNION ALL SELECT 1 FROM distance_network)"
+    ) == [(0,)]

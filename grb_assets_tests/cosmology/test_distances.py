@@ -1,7 +1,9 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from astropy.cosmology import FlatwCDM
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from grb_assets.cosmology import joint
 from grb_assets.cosmology.background import log_distance_cm
 from grb_assets.cosmology.distances import Distances, network
-from grb_assets.cosmology.networks import paper
+from grb_assets.cosmology.networks import paper, stack
 from grb_assets.inference.sampler import run_chain
 from grb_assets.sources.anchors import pantheon
 from grb_assets_tests.helpers import mock_sample
@@ -73,3 +75,23 @@ def test_many_tight_bursts_give_their_cosmology():
         "omega_m"
     ]
     assert abs(omega_m.mean() - 0.3) < 3 * omega_m.std() < 0.2
+
+
+@pytest.mark.parametrize("name", ["ensemble", "paper"])
+def test_one_worker_means_one_thread(name, monkeypatch):
+    seen, forward, before = set(), stack.forward, torch.get_num_threads()
+
+    def watched(*arguments):
+        seen.add((threading.get_ident(), torch.get_num_threads()))
+        return forward(*arguments)
+
+    monkeypatch.setenv("GRB_WORKERS", "1")
+    monkeypatch.setattr(stack, "forward", watched)
+    monkeypatch.setattr(stack, "GROUP", 1)
+    torch.set_num_threads(4)
+    try:
+        network(name).train(pantheon.supernovae(), 2, np.random.default_rng(0), "cpu")
+        assert torch.get_num_threads() == 4
+    finally:
+        torch.set_num_threads(before)
+    assert [threads for _, threads in seen] == [1]

@@ -15,6 +15,11 @@ _WRITTEN = ".grb-figures.json"
 """Which files of a folder are ours, by the result that they show. No other file is ever deleted."""
 
 
+def refresh(survey: Survey, sample: str) -> None:
+    """Bring LAKE/figures/SAMPLE up to date, after the sample has been calibrated or removed."""
+    write(survey, sample, survey.env.lake.root / "figures" / sample, with_pdf=False)
+
+
 def write(survey: Survey, sample: str, folder: Path, *, with_pdf: bool) -> list[Path]:
     """Put a sample's figures in `folder`, in place of its earlier ones. A stale result has only its PNG files."""
     earlier: dict[str, list[str]] = {}

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo ui test test-services bench
+.PHONY: install demo ui test test-services generated bench
 
 install: .venv/installed
 
@@ -32,6 +32,11 @@ test: install
 # Needs PostgreSQL, Redis and Chromium: apt-get install postgresql redis-server chromium
 test-services: .venv/installed-cluster
 	$(BIN)/pytest -m services
+
+generated: install
+	$(BIN)/python -m grb_assets.lake.reference > docs/tables.md
+	$(BIN)/python -m grb_assets.pipeline.publish.diagram > docs/assets.md
+	$(BIN)/python -m grb_assets_tests.pipeline.stored_numbers
 
 bench: install
 	$(BIN)/python -m benchmarks $(ONLY)

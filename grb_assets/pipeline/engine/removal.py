@@ -49,7 +49,8 @@ def _drop_variants(graph: Graph, env: Environment, scope: Scope, key: str, varia
     if record.variants and scope.variant and scope.variant(scope.settings(**record.settings)) in variants:
         record.settings |= list(record.variants.values())[-1]
     if scope.serves_readers and not record.variants:
-        record.settings = {}
+        env.lake.remove(record.owner)
+        return
     steps = steps_of(graph, scope, record)
     keep_only(record, steps)
     conclude(record, steps)

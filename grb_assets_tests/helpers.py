@@ -13,6 +13,7 @@ import numpy as np
 
 from grb_assets.cosmology.background import log_distance_cm
 from grb_assets.cosmology.sample import LOG_4PI, PlateauSample
+from grb_assets.files import write_atomically
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.bursts import selection
@@ -61,9 +62,14 @@ class Mirror:
         with (self.path(number).parents[1] / "grb.list").open("a") as listing:
             listing.write(f"GRB {name_of(number)[3:]}\t{number}\n")
 
-    def write(self, number, rows=None):
+    def list_as(self, targets):
+        """Replace the list with `targets`, which gives the target IDs of each burst's number."""
+        lines = [f"GRB {name_of(number)[3:]}\t{target}\n" for number, own in targets.items() for target in own]
+        write_atomically(self.path(1).parents[1] / "grb.list", "".join(lines).encode())
+
+    def write(self, number, rows=None, target=None):
         lines = simulator.flux_qdp(number).splitlines(keepends=True)
-        self.path(number).write_bytes(b"".join(lines[: rows and rows + 4]))
+        write_atomically(self.path(target or number), b"".join(lines[: rows and rows + 4]))
 
 
 def environment(root, mirror=None):

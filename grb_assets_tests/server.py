@@ -3,7 +3,6 @@
 import hashlib
 import json
 import threading
-import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -25,9 +24,9 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     def do_GET(self):
-        path = self.server.root / self.path.lstrip("/")
-        faults = self.server.faults[path.name]
-        fault, body = faults.pop(0) if faults else None, path.read_bytes() if path.is_file() else None
+        path = self.server.root / self.path.lstrip("/").partition("?")[0]
+        faults = self.server.faults[path.name] or self.server.faults[path.parent.name]
+        fault, body = faults.pop(0) if faults else self.server.outage, path.read_bytes() if path.is_file() else None
         tag = f'"{hashlib.sha256(body or b"").hexdigest()}"'
         if isinstance(fault, int):
             self.reply(fault, b"no", [("Retry-After", "1")] * (fault == 429))
@@ -37,7 +36,7 @@ class Handler(BaseHTTPRequestHandler):
             half = body[: body.index(b"\n", len(body) // 4) + 1]
             self.reply(200, half, length=len(body) if fault == "cut" else "none")
         elif fault == "hang":
-            time.sleep(1)
+            self.server.closing.wait(self.server.hang_s)
         elif body is None:
             self.reply(404)
         elif self.headers.get("If-None-Match") == tag:
@@ -52,10 +51,17 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serve(root):
-    """`server.faults[file name]` lists what the next requests get; `server.api` answers swifttools."""
+    """`server.faults[file name or target ID]` lists what the next requests get, and all others get `server.outage`.
+
+    `server.api` answers swifttools.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.root, server.log, server.faults = root, [], defaultdict(list)
+        server.outage, server.hang_s, server.closing = None, 1, threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()
+        try:
+            yield server
+        finally:
+            server.closing.set()
+            server.shutdown()

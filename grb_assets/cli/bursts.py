@@ -38,8 +38,9 @@ def run(
         raise InputError("name some bursts, or give --sample paper, platinum or all")
     env = environment(lake, mirror, create=True)
     selection.set_product(env.lake, of_lake.given().get("product"))
-    if (sample or not selection.are_imported(env.lake, typed)) and (missing := selection.update_catalogue(env)):
-        display.note(f"warning: swift_catalogue is incomplete: {missing}")
+    if sample or not selection.are_imported(env.lake, typed):
+        for warning in selection.update_catalogue(env):
+            display.note(f"warning: {warning}")
     found, unknown = resolve(typed + (selection.of_sample(env, sample) if sample else []), selection.listed(env))
     failures = process(env, found, settings, force=force)
     if sample == "paper":
@@ -92,6 +93,8 @@ def process(env: "Environment", names: Sequence[str], settings: BurstSettings, *
         for record in skipped:
             display.note(f"{record.name} is skipped: {record.reason}")
     for record in records:
+        for warning in record.warnings:
+            display.note(f"warning: {warning}")
         for name, entry in record.entries.items():
             for error in {shown.error for shown in entry.displays.values() if shown.error}:
                 display.note(f"warning: {record.name}: {name} is made, but its figure is not: {error}")

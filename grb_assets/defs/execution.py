@@ -81,6 +81,8 @@ def _carry_out(context: dg.AssetExecutionContext, run: Run, mirror: Mirror) -> N
                 mirror.flush()
             for failure in progress.failures:
                 context.log.error(f"{failure.text}\n{failure.trace}".strip())
+            for warning in progress.warnings:
+                context.log.warning(warning)
             for status in progress.statuses:
                 if status.state == "skipped":
                     skipped[status.reason].add(status.key)

@@ -76,6 +76,8 @@ class Record:
     """The active one last."""
     absence: dict[str, str] = field(default_factory=dict)
     """Why the archive gave no curve, by product."""
+    warnings: list[str] = field(default_factory=list)
+    """What the last fetch could not get, though it got enough to go on."""
     status: Status | None = None
     """How the last run ended."""
     reason: str = ""
@@ -98,7 +100,7 @@ class Record:
     def activate(self, file: CurveFile) -> None:
         """Make `file` the burst's active one, keeping the earlier ones."""
         others = [old for old in self.sources if (old.sha256, old.origin) != (file.sha256, file.origin)]
-        self.sources, self.absence = [*others, file], {}
+        self.sources, self.absence, self.warnings = [*others, file], {}, []
 
     def of_asset(self, asset: str) -> dict[str, Entry]:
         """All variants of an asset."""

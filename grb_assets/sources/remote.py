@@ -1,6 +1,7 @@
 """Remote files, from their hosts or from a mirror. Every good version is kept by its hash."""
 
 import json
+import math
 import time
 import zlib
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from grb_assets.errors import ArchiveError, InputError, UnreachableError
 from grb_assets.files import digest, read_intact, sha256, write_atomically
@@ -49,6 +50,8 @@ class Remote:
 
     folder: Path
     mirror: str | None = None
+    patience_s: float | None = None
+    """For a caller that will ask again soon: no request is retried, and none waits longer than this."""
 
     def get(self, location: str, check: Callable[[bytes], object]) -> bytes | None:
         """The file at `host/path`, or None if there is none. New content is kept only if `check` accepts it."""
@@ -56,7 +59,7 @@ class Remote:
         if self.mirror and "://" not in self.mirror:
             if not Path(self.mirror).is_dir():
                 raise UnreachableError(f"--mirror {self.mirror} is not a folder")
-            path = Path(self.mirror, location)
+            path = Path(self.mirror, location.partition("?")[0])
             data = load(path) if path.exists() else None
         else:
             data, validators = self._download(location)
@@ -73,7 +76,7 @@ class Remote:
             try:
                 check(data)
             except (InputError, ValueError, KeyError) as error:
-                raise ArchiveError(f"{location} is not the expected file: {error}") from error
+                raise ArchiveError(f"{location.partition('?')[0]} is not the expected file: {error}") from error
         self.keep(data)
         if entry != known:
             write_atomically(self._index(location), json.dumps(entry).encode())
@@ -112,23 +115,33 @@ class Remote:
         from urllib3.exceptions import ProtocolError, ReadTimeoutError
 
         slot = self.folder / "locks" / f"{zlib.crc32(url.encode()) % CONNECTIONS}.lock"
-        for attempt in range(3):
+        shown, patience_s = url.partition("?")[0], self.patience_s
+        timeout = (min(CONNECT_TIMEOUT_S, patience_s or math.inf), patience_s or READ_TIMEOUT_S)
+        session = _session(retries=patience_s is None)
+        for attempt in range(1 if patience_s else 3):
             response = None
+            time.sleep(BACKOFF_S * attempt)
             try:
-                with FileLock(slot):
-                    timeout = (CONNECT_TIMEOUT_S, READ_TIMEOUT_S)
-                    with _session().request(method, url, timeout=timeout, stream=True, **request) as response:
-                        return Reply(response.status_code, response.reason, response.headers, _body(response))
+                with (
+                    FileLock(slot, timeout=patience_s or -1),
+                    session.request(method, url, timeout=timeout, stream=True, **request) as response,
+                ):
+                    body = _body(response, patience_s or TIME_LIMIT_S)
+                    return Reply(response.status_code, response.reason, response.headers, body)
+            except Timeout as error:
+                raise ArchiveError(f"{shown} was not asked, since other requests are waiting for answers") from error
             except requests.RequestException as error:
-                if response is None:
-                    # A server that is reached, and then says nothing, may do so for this file alone.
-                    reason = getattr(error.args[0], "reason", None) if error.args else None
-                    raise (ArchiveError if isinstance(reason, ReadTimeoutError | ProtocolError) else UnreachableError)(
-                        f"cannot reach {url} ({type(error).__name__}). "
-                        "Without internet, pass --mirror DIR or URL, or set GRB_MIRROR"
-                    ) from error
-                time.sleep(BACKOFF_S * 2**attempt)
-        raise ArchiveError(f"{url} was cut off three times")
+                if response is not None:
+                    continue
+                # A server that is reached, and then says nothing, may do so for this file alone.
+                cause = error.args[0] if error.args else None
+                if isinstance(getattr(cause, "reason", cause), ReadTimeoutError | ProtocolError):
+                    raise ArchiveError(f"{shown} did not answer") from error
+                raise UnreachableError(
+                    f"cannot reach {shown} ({type(error).__name__}). "
+                    "Without internet, pass --mirror DIR or URL, or set GRB_MIRROR"
+                ) from error
+        raise ArchiveError(f"{shown} was cut off")
 
     def _download(self, location: str) -> tuple[bytes | None, dict[str, str]]:
         url = f"{self.mirror.rstrip('/')}/{location}" if self.mirror else f"https://{location}"
@@ -140,11 +153,11 @@ class Remote:
         if reply.status_code in (404, 410):
             return None, {}
         if reply.status_code != 200:
-            raise ArchiveError(f"{url} answered {reply.status_code} {reply.reason}")
+            raise ArchiveError(f"{url.partition('?')[0]} answered {reply.status_code} {reply.reason}")
         is_framed = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
         is_shorter = previous is not None and previous != reply.content and previous.startswith(reply.content)
         if not is_framed and (is_shorter or not reply.content.endswith(b"\n")):
-            raise ArchiveError(f"{url} was cut off")
+            raise ArchiveError(f"{url.partition('?')[0]} was cut off")
         return reply.content, _validators(reply.headers)
 
     def _index(self, location: str) -> Path:
@@ -164,7 +177,7 @@ def _was_intact(remote: Remote, content_hash: str, size: int, modified_ns: int) 
 
 
 @cache
-def _session() -> "requests.Session":
+def _session(*, retries: bool) -> "requests.Session":
     import requests
     from urllib3 import Retry
 
@@ -175,16 +188,16 @@ def _session() -> "requests.Session":
     session = requests.Session()
     session.headers["User-Agent"] = "grb-assets"
     for scheme in ("http://", "https://"):
-        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry if retries else 0))
     return session
 
 
-def _body(response: "requests.Response") -> bytes:
-    deadline, body = time.monotonic() + TIME_LIMIT_S, bytearray()
+def _body(response: "requests.Response", limit_s: float) -> bytes:
+    deadline, body = time.monotonic() + limit_s, bytearray()
     for chunk in response.iter_content(4096):
         body += chunk
         if len(body) > MAX_BYTES or time.monotonic() > deadline:
-            raise ArchiveError(f"{response.url} is past the limit of {MAX_BYTES / 1e6:.0f} MB or {TIME_LIMIT_S:.0f} s")
+            raise ArchiveError(f"{response.url} is past the limit of {MAX_BYTES / 1e6:.0f} MB or {limit_s:.0f} s")
     return bytes(body)
 
 

@@ -70,9 +70,14 @@ class SimulatedBurst:
         """The burst's row of `swift_catalogue`."""
         known = ("z", "log_fpeak", "xrt_photon_index", "bat_photon_index")
         labels = dict.fromkeys(("z_source", "z_quality", "peak_source"), "simulated")
-        return {"grb": self.name, "target_ids": [], "t90_s": 30.0, "log_fpeak_err": 0.02, **labels} | {
-            name: getattr(self, name) for name in known
-        }
+        return {
+            "grb": self.name,
+            "target_ids": [],
+            "t90_s": 30.0,
+            "burst_class": "long",
+            "log_fpeak_err": 0.02,
+            **labels,
+        } | {name: getattr(self, name) for name in known}
 
 
 def burst(number: int, seed: int = 0) -> SimulatedBurst:

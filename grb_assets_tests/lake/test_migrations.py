@@ -57,7 +57,7 @@ def test_every_row_and_setting_survives_and_nothing_is_redone(old):
     assert_whole(old)
     of_bursts = {key: state for key, state in states(env).items() if key[1] not in ("", "mock")}
     assert set(of_bursts.values()) == {"fresh", "skipped"} and len(of_bursts) == 28
-    assert states(env, "distance_network") == states(env, "swift_catalogue") == {"": "fresh"}
+    assert states(env, "distance_network") == {"": "fresh"} and states(env, "swift_catalogue") == {"": "stale"}
     record = env.lake.record("bursts/SIMULATED00002")
     assert record.settings["rise"] and record.variants["willingale"]["seed"] == 3
 

@@ -102,15 +102,20 @@ def test_short_chains_fail_their_check_and_small_samples_are_refused(tmp_path, t
 def test_our_own_platinum_fits_give_the_published_plane(tmp_path, data):
     env = environment(tmp_path, data / "mirror")
     published = platinum.parse(platinum.fetch(env.remote))
-    process(env, published.grb.tolist(), product="burst-analyser")
+    make(env, ["plateau_sample"], sample="platinum")
+    (check,) = [each for each in GRAPH["plateau_sample"].checks if each.name == "redshifts_match_catalogue"]
+    # The published rows of these have redshifts that later work has replaced, so they are no yardstick.
+    outdated = [line.split()[0] for (line,) in sql(tmp_path, check.query.replace("$1", "'platinum'"))]
+    assert outdated == ["GRB060814", "GRB070521"]
+    process(env, sorted(set(published.grb) - set(outdated)), product="burst-analyser")
     make(env, ["posterior_summary"], **LAKE)
-    ours = [name for (name,) in sql(tmp_path, "SELECT grb FROM plateau_sample")]
+    ours = [name for (name,) in sql(tmp_path, "SELECT grb FROM plateau_sample WHERE sample = 'lake'")]
     assert len(ours) >= 42
     same = pd.DataFrame(vars(published[np.isin(published.grb, ours)]))
     with pytest.warns(UserWarning) as caught:
         theirs = grb_assets.calibrate(same, lake=tmp_path, network="gp", members=50).query("analysis == 'default'")
     warned = " ".join(str(warning.message) for warning in caught)
-    assert "in paper, b piles up" in warned and "GRB070521 has z = 0.553" in warned
+    assert "in paper, b piles up" in warned
     found = dict(
         sql(tmp_path, "SELECT parameter, median FROM posterior_summary WHERE sample = 'lake' AND analysis = 'default'")
     )

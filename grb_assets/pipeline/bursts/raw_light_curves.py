@@ -48,15 +48,15 @@ def _parsed(remote: Remote, content_hash: str, location: str, options: readers.R
     return readers.read_bytes(data, location, options)
 
 
-def download(env: Environment, name: str, product: str) -> CurveFile:
-    """The archive's current file for a burst, which is then in the download cache."""
+def download(env: Environment, name: str, product: str) -> tuple[CurveFile, list[str]]:
+    """The archive's current file for a burst, which is then in the download cache, and why any target failed."""
     if (row := swift_catalogue.listed(env.lake).get(identity(name))) is None:
         raise NoResultError(f"{name} is not in swift_catalogue")
     if product == "simulated":
-        data, location = simulator.flux_qdp(int(name.removeprefix("SIMULATED"))), "simulated"
+        fetched = archive.Fetched(simulator.flux_qdp(int(name.removeprefix("SIMULATED"))), "simulated", [])
     else:
-        data, location = archive.fetch_curve(env.remote, row["grb"], row["target_ids"], product)
-    return CurveFile(env.remote.keep(data), product, location, {"quantity": "flux"})
+        fetched = archive.fetch_curve(env.remote, row["grb"], row["target_ids"], product)
+    return CurveFile(env.remote.keep(fetched.data), product, fetched.location, {"quantity": "flux"}), fetched.problems
 
 
 def _fetch_from_archive(env: Environment, record: Record, settings: Settings) -> None:
@@ -64,7 +64,9 @@ def _fetch_from_archive(env: Environment, record: Record, settings: Settings) ->
         return
     product = env.lake.settings["product"]
     try:
-        record.activate(download(env, record.name, product))
+        file, problems = download(env, record.name, product)
+        record.activate(file)
+        record.warnings = [f"{record.name} may have more data: {problem}" for problem in problems]
     except NoResultError as error:
         if record.sources and record.sources[-1].origin == product:
             raise ArchiveError(f"{error}; the tables hold the last good version") from error

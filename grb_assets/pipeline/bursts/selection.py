@@ -18,10 +18,10 @@ SampleName = Literal["paper", "platinum", "all"]
 _CATALOGUE_ALONE = Graph((swift_catalogue.SWIFT_CATALOGUE,), f"{__name__}:_CATALOGUE_ALONE")
 
 
-def update_catalogue(env: Environment) -> str:
+def update_catalogue(env: Environment) -> list[str]:
     """Fetch the list of bursts and its tables. It raises if there is no list, and gives what else went wrong."""
     Run(_CATALOGUE_ALONE, env, frozenset(["swift_catalogue"])).complete()
-    return env.lake.record(swift_catalogue.CATALOGUE.folder).absence.get("tables", "")
+    return env.lake.record(swift_catalogue.CATALOGUE.folder).warnings
 
 
 def set_product(lake: Lake, product: str | None) -> None:

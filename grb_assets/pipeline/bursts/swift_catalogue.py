@@ -17,25 +17,25 @@ from grb_assets.pipeline.settings import Settings
 from grb_assets.sources import simulator
 from grb_assets.sources.names import identity
 from grb_assets.sources.remote import Remote
-from grb_assets.sources.swift import catalogue, curves
+from grb_assets.sources.swift import catalogue, curves, tables
 
 Row = dict[str, Any]
 CATALOGUE = Scope(name="catalogue", folder="shared/swift_catalogue", op="bursts")
 _TABLES_LAST_S = 6 * 3600
-"""How long the live catalogues' tables are trusted. The list of bursts is always asked for."""
+"""How long the live catalogues' tables are trusted, once all have answered. The list of bursts is always asked for."""
 
 
 def _fetch(env: Environment, record: Record, settings: Settings) -> None:
     if env.lake.settings["product"] == "simulated":
         return
-    asked = env.remote.folder / "tables-asked"
-    if not env.mirror and asked.exists() and time.time() - asked.stat().st_mtime < _TABLES_LAST_S:
-        curves.fetch_list(env.remote)
+    curves.fetch_list(env.remote)
+    answered = env.remote.folder / "tables-asked"
+    if not env.mirror and answered.exists() and time.time() - answered.stat().st_mtime < _TABLES_LAST_S:
         return
-    _, problems = catalogue.fetch(env.remote)
-    record.absence = {"tables": "; ".join(problems)} if problems else {}
-    if not env.mirror:
-        asked.touch()
+    answered.unlink(missing_ok=True)
+    record.warnings = [f"swift_catalogue is incomplete: {problem}" for problem in tables.fetch(env.remote)]
+    if not (env.mirror or record.warnings):
+        answered.touch()
 
 
 def _read(env: Environment, record: Record, settings: Settings) -> Given:
@@ -43,7 +43,7 @@ def _read(env: Environment, record: Record, settings: Settings) -> Given:
     if (of_lake := env.lake.settings)["product"] == "simulated":
         count = of_lake.get("simulated_bursts", 0)
         return Given(partial(_simulated_rows, count), "", {"simulated": str(count)})
-    locations = {"list": curves.GRB_LIST} | catalogue.LOCATIONS
+    locations = {"list": curves.GRB_LIST} | {name: table.location for name, table in tables.TABLES.items()}
     hashes = {name: found for name, location in locations.items() if (found := env.remote.last_good_hash(location))}
     if "list" not in hashes:
         raise GrbError("the archive's list has not been fetched")
@@ -76,12 +76,19 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
     return {
         "with a redshift": sum(burst["z"] is not None for burst in bursts),
         "with a peak flux": sum(burst["log_fpeak"] is not None for burst in bursts),
+        "with a conflict": sum(burst["conflicts"] is not None for burst in bursts),
         "last listed": bursts[-1]["grb"] if bursts else "none",
     }
 
 
 SWIFT_CATALOGUE = Asset(
-    name="swift_catalogue", group="archive", scope=CATALOGUE, reads=(SWIFT_TABLES,), compute=_compute, shows=_shows
+    name="swift_catalogue",
+    group="archive",
+    version="2",
+    scope=CATALOGUE,
+    reads=(SWIFT_TABLES,),
+    compute=_compute,
+    shows=_shows,
 )
 
 

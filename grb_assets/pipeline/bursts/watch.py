@@ -46,7 +46,7 @@ def changed_curves(env: Environment) -> Iterator[str]:
             yield name
             continue
         try:
-            current = download(env, name, product).sha256
+            current = download(env, name, product)[0].sha256
         except UnreachableError:
             return
         except GrbError:

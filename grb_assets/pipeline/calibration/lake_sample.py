@@ -15,8 +15,14 @@ from grb_assets.sources.names import identity
 Row = dict[str, Any]
 PHOTON_INDEX_ERR = 0.1
 """Assumed where a catalogue gives a photon index without its error."""
-MIN_T90_S = 2.0
+MAX_Z_ERR = 0.1
 MAX_LOG_TA_ERR = 0.5
+_NOT_LONG = {
+    "short": "a short burst (T90 < 2 s)",
+    "short_ee": "a short burst with extended emission",
+    "ultra_long": "an ultra-long burst (T90 >= 1000 s)",
+    None: "no T90, so it may be short",
+}
 
 
 def choose(
@@ -61,9 +67,13 @@ def _objection(fit: Row, known: Row, scale: str, platinum_cuts: bool) -> str | N
         f"its flux scale is {fit['flux_scale']}, not {scale}": fit["flux_scale"] != scale,
         "its flux is not in cgs units": fit["flux_unit"] != CGS_FLUX,
         "not in swift_catalogue": not known,
-        "no measured redlog_1_plus_z": not known.get("z"),
-        "only a tentative redlog_1_plus_z": known.get("z_quality") == "tentative" and not known.get("z_xrt_catalogue"),
-        "a short burst (T90 < 2 s)": (known.get("t90_s") or np.inf) < MIN_T90_S,
+        "only a tentative redshift": known.get("z_quality") == "tentative",
+        "the sources disagree on its redshift": known.get("z_quality") == "disputed",
+        "no measured redshift": not known.get("z"),
+        f"1 + z is uncertain by over {MAX_Z_ERR:.0%}": (known.get("z_err") or 0)
+        > MAX_Z_ERR * (1 + (known.get("z") or 0)),
+        _NOT_LONG.get(known.get("burst_class"), ""): known.get("burst_class") != "long",
+        "the sources disagree on its peak flux": known.get("peak_source") == "disputed",
         "no BAT peak flux": known.get("log_fpeak") is None,
         "no XRT photon index": known.get("xrt_photon_index") is None,
         f"log Ta is uncertain by over {MAX_LOG_TA_ERR} dex": fit["log_ta_err"] > MAX_LOG_TA_ERR,
@@ -83,7 +93,7 @@ def _member(fit: Row, known: Row) -> Row:
         "log_fx_err": fit["log_fa_err"],
         "cov_t_fx": fit["cov_ta_fa"],
         "log_k_plateau": Spectrum(known["xrt_photon_index"]).log_k(known["z"]),
-        "log_k_plateau_err": PHOTON_INDEX_ERR * log_1_plus_z,
+        "log_k_plateau_err": (known["xrt_photon_index_err"] or PHOTON_INDEX_ERR) * log_1_plus_z,
         "log_fpeak": known["log_fpeak"],
         "log_fpeak_err": known["log_fpeak_err"],
         "log_k_prompt": Spectrum(known["bat_photon_index"], known["bat_epeak_kev"]).log_k(known["z"]),

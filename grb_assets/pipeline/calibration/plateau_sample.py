@@ -99,6 +99,7 @@ PLATEAU_SAMPLE = Asset(
         Read(SWIFT_CATALOGUE, when=is_of_lake, through=_LAKE_PLATEAUS),
     ),
     settings=("sample", "platinum_cuts"),
+    variant_version=lambda settings: "2" if is_of_lake(settings) else "",
     compute=_compute,
     side_tables=("sample_exclusions",),
     shows=_shows,

@@ -16,8 +16,10 @@ class Environment:
     """A folder or URL that stands in for the remote hosts."""
     folder: Path = field(default_factory=Path.cwd)
     """Where the user's relative paths start."""
+    patience_s: float | None = None
+    """As `Remote.patience_s`."""
 
     @property
     def remote(self) -> Remote:
         """The lake's download cache."""
-        return Remote(self.lake.root / "downloads", self.mirror)
+        return Remote(self.lake.root / "downloads", self.mirror, self.patience_s)

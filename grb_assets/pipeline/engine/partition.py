@@ -10,7 +10,7 @@
 
 import copy
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -71,6 +71,7 @@ class Progress:
     statuses: list[Status]
     """Of the assets that the run has finished with since its last report."""
     failures: list[Failure]
+    warnings: Sequence[str] = ()
 
 
 class PartitionRun:
@@ -155,7 +156,7 @@ class PartitionRun:
                 changes = needed.step.settings.only(*scope.variant_settings) if scope.serves_readers else {}
                 other = PartitionRun(self.graph, self.env, Task(scope.name, "", frozenset(), changes))
                 for progress in other.run(only=needed.step):
-                    yield Progress(progress.scope, progress.key, progress.statuses, [])
+                    yield Progress(progress.scope, progress.key, progress.statuses, [], progress.warnings)
                 self.failures += other.failures
                 self.survey.reread(other.owner)
 
@@ -241,7 +242,7 @@ class PartitionRun:
         self.env.lake.commit(self.record)
         self.survey.reassess(self.owner)
         statuses = [each for each in self.survey.statuses(self.scope, self.task.key) if each.asset in assets]
-        return Progress(self.scope.name, self.task.key, statuses, failures)
+        return Progress(self.scope.name, self.task.key, statuses, failures, self.record.warnings)
 
 
 def keep_only(record: Record, steps: dict[str, Step]) -> None:

@@ -33,8 +33,8 @@ class Step:
     @property
     def code_version(self) -> str:
         """The asset's version, and then its variant's."""
-        of_variant = self.asset.variant_version
-        return f"{self.asset.version}.{of_variant(self.settings)}" if of_variant else self.asset.version
+        of_variant = self.asset.variant_version and self.asset.variant_version(self.settings)
+        return f"{self.asset.version}.{of_variant}" if of_variant else self.asset.version
 
     @cached_property
     def own_settings(self) -> dict[str, Any]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from grb_assets.errors import ArchiveError, InputError, NoResultError
+from grb_assets.errors import ArchiveError, InputError, NoResultError, UnreachableError
 from grb_assets.sources.names import burst_name, identity
 from grb_assets.sources.readers import ReadOptions, read_bytes
 from grb_assets.sources.remote import Remote
@@ -11,6 +12,20 @@ from grb_assets.sources.swift import api
 
 GRB_LIST = "www.swift.ac.uk/xrt_curves/grb.list"
 ARCHIVE_OPTIONS = ReadOptions(quantity="flux")
+_API = "burst_analyser/"
+
+
+class Fetched(NamedTuple):
+    """A burst's file, and where it came from."""
+
+    data: bytes
+    location: str
+    problems: list[str]
+    """Why other targets of the burst gave no answer."""
+
+
+class _WebPageError(Exception):
+    pass
 
 
 def parse_list(data: bytes) -> dict[str, list[str]]:
@@ -32,25 +47,51 @@ def fetch_list(remote: Remote) -> bytes:
     return data
 
 
-def fetch_curve(remote: Remote, name: str, target_ids: Sequence[str], product: str) -> tuple[bytes, str]:
-    """A burst's file and where it came from. Of several targets, as in tiled searches, the fullest is taken."""
+def fetch_curve(remote: Remote, name: str, target_ids: Sequence[str], product: str) -> Fetched:
+    """A burst's file. Of several targets, as in tiled searches, the fullest is taken.
+
+    A target that fails counts with its last good file, so that it neither costs the others nor loses its own.
+    """
     if product == "burst-analyser" and remote.mirror:
         spellings = dict.fromkeys([name, identity(name), f"{identity(name)}A"])
         locations = [f"saved/burst_analyser/{each}_rawSwiftData.dat" for each in spellings]
-        found = [(remote.get(location, _check_curve), location) for location in locations]
     elif product == "burst-analyser":
-        found = [(api.burst_analyser(remote, each), f"burst_analyser/{each}") for each in target_ids]
+        locations = [f"{_API}{each}" for each in target_ids]
     else:
         locations = [f"www.swift.ac.uk/xrt_curves/{each}/flux.qdp" for each in target_ids]
-        found = [(remote.get(location, _check_curve), location) for location in locations]
 
-    files = [(data, location) for data, location in found if data is not None]
-    if not files:
+    answered, kept, errors = [], [], []
+    for location in locations:
+        try:
+            if (data := _ask(remote, location)) is not None:
+                answered.append((data, location))
+                continue
+        except UnreachableError:
+            raise
+        except ArchiveError as error:
+            errors.append(error)
+        if (data := remote.last_good(location)) is not None:
+            kept.append((data, location))
+    if errors and not answered:
+        raise errors[0]
+    if not answered:
         raise NoResultError("the archive has no curve for this burst yet")
+    files = answered + kept
     own = [(data, location) for data, location in files if identity(_header_name(data) or name) == identity(name)]
     if not own:
         raise NoResultError(f"the archive's file for this target is that of {_header_name(files[0][0])}")
-    return max(own, key=lambda file: len(file[0]))
+    return Fetched(*max(own, key=lambda file: len(file[0])), [str(error) for error in errors])
+
+
+def _ask(remote: Remote, location: str) -> bytes | None:
+    if location.startswith(_API):
+        if (data := api.burst_analyser(remote, location.removeprefix(_API))) is not None:
+            remote.accept(location, data, _check_curve)
+        return data
+    try:
+        return remote.get(location, _check_curve)
+    except _WebPageError:
+        return None  # The archive answers for a missing file with a page, and status 200.
 
 
 def _header_name(data: bytes) -> str | None:
@@ -59,6 +100,8 @@ def _header_name(data: bytes) -> str | None:
 
 
 def _check_curve(data: bytes) -> None:
+    if data.lstrip().startswith(b"<"):
+        raise _WebPageError
     if b"READ " not in data[:5000].upper():
         raise InputError("expected a QDP file")
     read_bytes(data, "its content", ARCHIVE_OPTIONS)

@@ -2,7 +2,7 @@
 
 import typer
 
-from grb_assets.cli import bursts, calibrate, demo, files, network, publish, query, remove, services
+from grb_assets.cli import bursts, calibrate, demo, doctor, files, network, publish, query, remove, services
 from grb_assets.cli.options import with_settings
 
 app = typer.Typer(
@@ -30,5 +30,6 @@ for name, command in {
     "plot": publish.plot,
     "report": publish.report,
     "export": publish.export,
+    "doctor": doctor.doctor,
 }.items():
     app.command(name)(with_settings(command))  # type: ignore[arg-type]

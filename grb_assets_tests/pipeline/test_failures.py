@@ -118,6 +118,41 @@ def test_a_setting_that_fails_is_not_kept(env, table, monkeypatch):
     assert states(env, "distance_network") == {"": "fresh"}
 
 
+@pytest.mark.parametrize("is_first", [False, True])
+def test_a_new_network_that_fails_blocks_nothing(env, table, monkeypatch, is_first):
+    monkeypatch.setattr("grb_assets.cosmology.networks.paper.train", fail)
+    if not is_first:
+        make(env, ["reconstructed_distances"], sample=str(table), **QUICK)
+    assert make(env, ["reconstructed_distances"], sample=str(table), network="paper", device="cuda").failures
+    assert not make(env, ["reconstructed_distances"], ["one"], network="lcdm", members=20).failures
+    assert env.lake.record("shared/sample-one").settings["device"] == "cpu"
+
+
+def test_a_setting_that_fails_downstream_leaves_the_calibration_whole(env, table, monkeypatch):
+    make(env, ["posterior_summary"], sample=str(table), **QUICK)
+    everything = "SELECT asset, variant, data_version FROM provenance ORDER BY ALL"
+    before = sql(env.lake, everything)
+    with monkeypatch.context() as patched:
+        patched.setitem(vars(GRAPH["mcmc_posteriors"]), "compute", fail)
+        assert make(env, ["posterior_summary"], ["one"], m_b=-19.0).failures
+    assert sql(env.lake, everything) == before
+    assert not make(env, ["posterior_summary"], ["one"]).failures
+    assert sql(env.lake, everything) == before
+
+
+def test_the_cross_check_keeps_the_settings_that_it_was_asked_with(env, table):
+    make(env, ["reconstructed_distances"], sample=str(table), **QUICK)
+    make(env, ["reconstructed_distances"], ["one"], network="lcdm")
+    assert sql(env.lake, "SELECT members FROM distance_network WHERE network = 'gp'") == [(20,)]
+
+
+def test_force_trains_the_network_again_only_if_it_is_asked_for(env, table, monkeypatch):
+    make(env, ["reconstructed_distances"], sample=str(table), **QUICK)
+    monkeypatch.setattr("grb_assets.cosmology.networks.gp.train", fail)
+    assert not make(env, ["reconstructed_distances"], ["one"], force=True).failures
+    assert make(env, ["distance_network", "reconstructed_distances"], ["one"], force=True).failures
+
+
 def test_a_group_of_analyses_stays_until_it_is_switched_off(env, table):
     count = "SELECT count(DISTINCT analysis) FROM posterior_summary"
     make(env, ["posterior_summary"], sample=str(table), evolution=True, **QUICK)

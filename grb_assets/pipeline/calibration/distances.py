@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 def _networks(latest: CalibrationSettings, asked: Sequence[CalibrationSettings]) -> list[CalibrationSettings]:
     """Every network that has been asked for, and the Gaussian process that cross-checks them."""
-    return [*asked, latest.model_copy(update={"network": "gp"}), latest]
+    has_gp = any(settings.network == "gp" for settings in asked)
+    return [*asked, latest] if has_gp else [*asked, latest.model_copy(update={"network": "gp"}), latest]
 
 
 def _compute(inputs: Inputs, output: Output) -> None:

@@ -3,7 +3,8 @@
 - A step that raises is recorded as failed. Its earlier result stays, and so does all that was made from it.
 - Only the steps that read an outdated result wait for it. Other methods, bursts and samples go on.
 - A display that raises costs only the display.
-- A new value of a setting is forgotten if the step that reads it fails.
+- New settings that fail are not kept. A burst forgets those of the failed step. A calibration, whose steps make
+  one result, goes back whole to what it was.
 - A new sample whose first step fails, such as a file that cannot be read, leaves nothing behind.
 - A full disk or an unreachable archive says nothing about a result. It ends the run, and is not recorded.
 """
@@ -11,7 +12,7 @@
 import copy
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grb_assets.errors import GrbError, LostFileError, UnreachableError, explain
@@ -41,7 +42,7 @@ class Task:
     """These are brought up to date, with all that they need."""
     changes: Changes = field(default_factory=dict)
     force: bool = False
-    """Whether `assets` are made again even if they are current."""
+    """Whether `assets` are made again even if they are current. They may include some that serve the partition."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,8 @@ class PartitionRun:
     def run(self, only: Step | None = None) -> Iterator[Progress]:
         """Make the task's assets. With `only`, make that one step and what it needs, for a reader elsewhere."""
         with self.env.lake.lock(self.owner):
-            earlier = copy.deepcopy((self.record.settings, self.record.variants))
+            earlier = replace(self.record, entries=dict(self.record.entries))
+            earlier.settings, earlier.variants = copy.deepcopy((earlier.settings, earlier.variants))
             steps = self._planned()
             if only:
                 steps = self._needed_for(only)
@@ -129,11 +131,13 @@ class PartitionRun:
                 if is_asset_done and not is_committed_whole and not self.failures:
                     yield self._commit(unreported, [])
                     unreported = set()
-            is_new_partition = self.scope.partitions and not earlier[0]
+            is_new_partition = self.scope.partitions and not earlier.settings
             if is_new_partition and not is_committed_whole and not self.record.entries:
                 yield Progress(self.scope.name, self.task.key, [], self.failures)
                 return
-            self._forget_failed_settings(*earlier)
+            if self.failures and not self.scope.serves_readers:
+                (self._forget_failed_settings if is_committed_whole else self._go_back)(earlier)
+                self.survey.reassess(self.owner)
             self._drop_unasked()
             yield self._commit(unreported, self.failures)
 
@@ -150,11 +154,13 @@ class PartitionRun:
         """Make what a step reads from other scopes, each at most once."""
         for needed in self.survey.assess(step, self.task.key).elsewhere:
             scope, name = needed.step.asset.scope, needed.step.name
-            is_wanting = needed.outdated or (needed.failure and scope.serves_readers)
+            is_forced = self.task.force and scope.serves_readers and needed.step.asset.name in self.task.assets
+            is_wanting = needed.outdated or is_forced or (needed.failure and scope.serves_readers)
             if is_wanting and name not in self._tried_elsewhere:
                 self._tried_elsewhere.add(name)
                 changes = needed.step.settings.only(*scope.variant_settings) if scope.serves_readers else {}
-                other = PartitionRun(self.graph, self.env, Task(scope.name, "", frozenset(), changes))
+                forced = self.task.assets & set(self.graph.names(scope) if is_forced else ())
+                other = PartitionRun(self.graph, self.env, Task(scope.name, "", forced, changes, is_forced))
                 for progress in other.run(only=needed.step):
                     yield Progress(progress.scope, progress.key, progress.statuses, [], progress.warnings)
                 self.failures += other.failures
@@ -218,20 +224,30 @@ class PartitionRun:
         is_asked_anew = is_asked and self.task.changes.keys() & assessment.step.own_settings.keys()
         return bool(is_asked_anew and entry and not assessment.unfollowed.items() <= entry.inputs.items())
 
-    def _forget_failed_settings(self, settings: dict[str, Any], variants: dict[str, dict[str, Any]]) -> None:
+    def _failed_changes(self) -> set[str]:
+        return {name for failure in self.failures for name in failure.setting_names} & self.task.changes.keys()
+
+    def _forget_failed_settings(self, earlier: Record) -> None:
         """A new variant keeps its settings, and so does a new partition: they have no others."""
-        failed = {name for failure in self.failures for name in failure.setting_names} & self.task.changes.keys()
-        if not failed or self.scope.serves_readers or (self.scope.partitions and not settings):
+        if not (failed := self._failed_changes()) or not earlier.settings:
             return
-        settings = settings or self.scope.settings().model_dump()
         record, variant = self.record, self.scope.variant
         name = variant(self.scope.settings(**record.settings)) if variant else ""
         own = failed & set(self.scope.variant_settings)
-        record.settings |= {setting: settings[setting] for setting in failed - own}
-        if name in variants:
-            record.variants[name] |= {setting: variants[name][setting] for setting in own}
+        record.settings |= {setting: earlier.settings[setting] for setting in failed - own}
+        if name in earlier.variants:
+            record.variants[name] |= {setting: earlier.variants[name][setting] for setting in own}
             record.settings |= record.variants[name]
-        self.survey.reassess(self.owner)
+
+    def _go_back(self, earlier: Record) -> None:
+        """The earlier results' files are still there, since none is swept while the partition is locked."""
+        record = self.record
+        if not earlier.settings:
+            kept = {name: value for name, value in self.task.changes.items() if name not in self._failed_changes()}
+            record.settings, record.variants = {}, {}
+            self.scope.apply(record, kept)
+        elif (record.settings, record.variants) != (earlier.settings, earlier.variants):
+            record.settings, record.variants, record.entries = earlier.settings, earlier.variants, earlier.entries
 
     def _drop_unasked(self) -> None:
         """Results go only when the user's settings no longer call for them."""

@@ -76,7 +76,8 @@ class Run:
                     read.target.validate(self.env)
 
     def _tasks(self, scope: Scope) -> list[Task]:
-        assets = self.assets & set(self.graph.names(scope))
+        serving = [each for each in self.graph.scopes.values() if each.serves_readers and each.op == scope.op]
+        assets = self.assets & set(self.graph.names(scope, *serving))
         if not scope.partitions:
             return [Task(scope.name, "", assets, self.changes, self.force)]
         resolved = scope.partitions.resolve(self.env, self.typed_keys, self.changes)

@@ -1,6 +1,7 @@
 """Options that mean the same in every command, and options made from the declared settings."""
 
 import inspect
+import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -64,7 +65,7 @@ def environment(lake: Path, mirror: str | None = None, *, create: bool = False) 
     from grb_assets.lake.store import Lake
     from grb_assets.pipeline.engine.environment import Environment
 
-    return Environment(Lake.open(lake, create=create), absolute(mirror))
+    return Environment(Lake.open(lake, create=create), absolute(mirror or os.environ.get("GRB_MIRROR")))
 
 
 def absolute(mirror: str | None) -> str | None:

@@ -28,7 +28,9 @@ Connection = duckdb.DuckDBPyConnection
 def current(lake: Lake) -> Path | None:
     """The database file, if it holds all of the lake's results."""
     target = lake.root / DATABASE
-    is_current = _holds(target, partial(loading.holds_results, manifests=lake.manifests()))
+    is_current = _holds(
+        target, partial(loading.holds_results, manifests=lake.manifests(), overrides=lake.overrides_version())
+    )
     return target if is_current and not (lake.root / PENDING).exists() else None
 
 

@@ -12,6 +12,7 @@ import duckdb
 from grb_assets.errors import LostFileError
 from grb_assets.files import digest, sha256
 from grb_assets.lake.manifest import Record
+from grb_assets.lake.migrations import COLUMNS_FROM_SETTINGS
 from grb_assets.lake.schema import Part
 from grb_assets.lake.store import Lake
 from grb_assets.lake.tables import TABLES
@@ -33,6 +34,8 @@ class Snapshot:
     lost_files: dict[str, set[str]]
     asset_status: list[tuple[str, str | None, str | None, str, str | None, int]]
     """The rows of that table."""
+    overrides: str
+    """As `Lake.overrides_version`."""
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -41,7 +44,7 @@ class Snapshot:
             owner: " ".join([sha256(data)[:20], *sorted(self.lost_files[owner])])
             for owner, data in self.manifests.items()
         }
-        return owners | {"schema": _SCHEMA, "states": digest(self.asset_status)}
+        return owners | {"schema": _SCHEMA, "states": digest(self.asset_status, self.overrides)}
 
 
 def quoted(text: str) -> str:
@@ -49,9 +52,9 @@ def quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def holds_results(connection: Connection, manifests: dict[str, bytes]) -> bool:
-    """Whether the database was last updated from these manifests. Its `asset_status` may be older."""
-    return connection.execute("SELECT results FROM internal.whole").fetchall() == [(_of_results(manifests),)]
+def holds_results(connection: Connection, manifests: dict[str, bytes], overrides: str) -> bool:
+    """Whether the database was last updated from these manifests and overrides. Its `asset_status` may be older."""
+    return connection.execute("SELECT results FROM internal.whole").fetchall() == [(_of_results(manifests, overrides),)]
 
 
 def holds(connection: Connection, snapshot: Snapshot) -> bool:
@@ -59,8 +62,8 @@ def holds(connection: Connection, snapshot: Snapshot) -> bool:
     return connection.execute("SELECT snapshot FROM internal.whole").fetchall() == [(digest(snapshot.versions),)]
 
 
-def _of_results(manifests: dict[str, bytes]) -> str:
-    return digest(_SCHEMA, sha256(b"\0".join(manifests.values())))
+def _of_results(manifests: dict[str, bytes], overrides: str) -> str:
+    return digest(_SCHEMA, overrides, sha256(b"\0".join(manifests.values())))
 
 
 def limit_resources(connection: Connection, lake: Lake) -> None:
@@ -98,7 +101,7 @@ def update(connection: Connection, lake: Lake, snapshot: Snapshot) -> list[str]:
     for table in TABLES:
         if versions.get(table) != loaded.get(table):
             connection.execute(f"DELETE FROM {table}")
-            _insert(connection, lake, table, shared[table], versions)
+            _insert_shared(connection, lake, snapshot, table, shared[table], versions)
 
     connection.execute("DELETE FROM asset_status; DELETE FROM internal.loaded")
     schema = TABLES["asset_status"].arrow_schema
@@ -108,7 +111,7 @@ def update(connection: Connection, lake: Lake, snapshot: Snapshot) -> list[str]:
     )
     # A file that is made again leaves its manifest as it was, so while one is lost the manifests alone prove nothing.
     is_complete = not any(snapshot.lost_files.values()) and "incomplete" not in versions.values()
-    results = _of_results(snapshot.manifests) if is_complete else ""
+    results = _of_results(snapshot.manifests, snapshot.overrides) if is_complete else ""
     whole = f"'{results}' AS results, '{digest(snapshot.versions)}' AS snapshot"
     connection.execute(f"CREATE OR REPLACE TABLE internal.whole AS SELECT {whole}")
     return changed
@@ -135,6 +138,20 @@ def _insert(connection: Connection, lake: Lake, table: str, paths: list[Path], v
     if listed := ", ".join(intact):
         source = f"read_parquet([{listed}], hive_partitioning = false, union_by_name = true)"
         connection.execute(f"INSERT INTO {table} BY NAME FROM {source}")
+
+
+def _insert_shared(
+    connection: Connection, lake: Lake, snapshot: Snapshot, table: str, paths: list[Path], versions: dict[str, str]
+) -> None:
+    if table not in COLUMNS_FROM_SETTINGS:
+        _insert(connection, lake, table, paths, versions)
+        return
+    for path in paths:
+        _insert(connection, lake, table, [path], versions)
+        entries = snapshot.records["/".join(path.parts[-3:-1])].entries.values()
+        settings = next(entry.settings for entry in entries if entry.files.get(table) == path.name)
+        for column in COLUMNS_FROM_SETTINGS[table]:
+            connection.execute(f"UPDATE {table} SET {column} = {float(settings[column])} WHERE {column} IS NULL")
 
 
 def _create(connection: Connection) -> None:

@@ -6,6 +6,7 @@ formats, and do not follow the code.
 """
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,8 @@ _PLATINUM = {"platinum_table": "b8f84b608dce6a05d5b37283883a461a660523288f879be2
 _OF_METHOD = ("seed", "method", "repeats", "epochs", "patience", "noise_level")
 _NETWORK_DEFAULTS = {"m_b": -19.35, "members": 200, "seed": 0, "device": "cpu"}
 _RAW = "raw_light_curves"
+COLUMNS_FROM_SETTINGS = {"pantheon_plus": ("m_b",), "distance_network": ("m_b", "seed")}
+"""Columns that files of format 1 lack. They are loaded from the settings of the same names."""
 
 
 def upgraded(stored: Json, root: Path) -> Json:
@@ -52,7 +55,7 @@ def _from_format_1(old: Json, root: Path) -> Json:
         new["variants"] = {each["method"]: {name: each[name] for name in _OF_METHOD} for each in requests}
         _burst(new, root)
     elif owner.startswith("shared/sample-"):
-        _sample(new)
+        _sample(new, root)
     elif owner == "shared/supernovae":
         _supernovae(new)
     elif entry := new["entries"].get("population_bilstm"):
@@ -110,14 +113,16 @@ def _burst(record: Json, root: Path) -> None:
         record["failures"] = {step: reason} if is_of_step else {_RAW: record["reason"]}
 
 
-def _sample(record: Json) -> None:
+def _sample(record: Json, root: Path) -> None:
     entries, settings = record["entries"], record["settings"]
     settings |= {group: settings[group] or f"mcmc_posteriors/{group}" in entries for group in ("grid", "evolution")}
     networks = [name.partition("/")[2] for name in entries if name.startswith("reconstructed_distances/")]
     for network in dict.fromkeys([*(name for name in networks if name != "gp"), settings["network"]]):
-        record["variants"][network] = {"network": network, "members": settings["members"], "device": settings["device"]}
-    for entry in entries.values():
-        entry["inputs"] = {_shared_step(name, settings): version for name, version in entry["inputs"].items()}
+        own = settings if network == settings["network"] else _as_trained(network, root) or settings
+        record["variants"][network] = {"network": network, "members": own["members"], "device": own["device"]}
+    for step, entry in entries.items():
+        own = settings | record["variants"].get(step.partition("/")[2], {})
+        entry["inputs"] = {_shared_step(name, own): version for name, version in entry["inputs"].items()}
 
     if sample := entries.get("plateau_sample"):
         # What any other sample was read from is not on record, so it is read again. Its chains stay if it is the same.
@@ -125,6 +130,14 @@ def _sample(record: Json) -> None:
         sample["settings"] = {name: settings[name] for name in ("sample", "platinum_cuts")}
     elif record["status"] == "failed":
         record["failures"] = {"plateau_sample": record["reason"]}
+
+
+def _as_trained(network: str, root: Path) -> Json | None:
+    """A sample kept only its last request, so the settings of its other networks are in those networks' entries."""
+    with suppress(OSError, ValueError, KeyError):
+        stored = upgraded(json.loads((root / "shared/supernovae/manifest.json").read_bytes()), root)
+        return next((own for own in stored["variants"].values() if own["network"] == network), None)
+    return None
 
 
 def _supernovae(record: Json) -> None:

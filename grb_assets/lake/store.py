@@ -73,6 +73,10 @@ class Lake:
     def _save(self, settings: dict[str, Any]) -> None:
         write_atomically(self.root / "lake.json", json.dumps(settings, indent=1).encode())
 
+    def overrides_version(self) -> str:
+        """Changes whenever `overrides.csv` does."""
+        return sha256(self._read(".", "overrides.csv") or b"")
+
     def lock(self, name: str) -> BaseFileLock:
         """A re-entrant lock between processes, which the system frees if its holder dies."""
         return FileLock(self.root / "locks" / f"{name}.lock", is_singleton=True)
@@ -94,8 +98,12 @@ class Lake:
         for kind in ("bursts", "shared"):
             with suppress(FileNotFoundError):
                 owners += [f"{kind}/{name}" for name in os.listdir(self.root / kind)]  # noqa: PTH208
-        found = {owner: self._read(owner, _MANIFEST) for owner in sorted(owners) if owner.startswith(prefix)}
+        found = {owner: self._manifest(owner) for owner in sorted(owners) if owner.startswith(prefix)}
         return {owner: data for owner, data in found.items() if data is not None}
+
+    def _manifest(self, owner: str) -> bytes | None:
+        data = self._read(owner, _MANIFEST)
+        return self._read(owner, _SPARE) if data is None else data
 
     def _read(self, owner: str, name: str) -> bytes | None:
         try:
@@ -106,7 +114,7 @@ class Lake:
 
     def record(self, owner: str) -> Record:
         """An owner's record, empty if it has none."""
-        data = self._read(owner, _MANIFEST)
+        data = self._manifest(owner)
         return Record(owner) if data is None or _is_copy(owner, data) else self.parse(owner, data)
 
     def parse(self, owner: str, data: bytes) -> Record:
@@ -133,9 +141,10 @@ class Lake:
             (folder / _SPARE).write_bytes(data)
 
     def remove(self, owner: str) -> None:
-        """Delete an owner. Its manifest goes first, so that a crash leaves no part of it in the tables."""
+        """Delete an owner. Its manifests go first, so that a crash leaves no part of it in the tables."""
         with self.lock(owner):
-            (self.root / owner / _MANIFEST).unlink(missing_ok=True)
+            for name in (_SPARE, _MANIFEST):
+                (self.root / owner / name).unlink(missing_ok=True)
             shutil.rmtree(self.root / owner)
 
     def put(self, owner: str, name: str, data: bytes) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from grb_assets.cli import options
 from grb_assets.pipeline.bursts import imports
 from grb_assets.sources import simulator
 from grb_assets.sources.readers import ReadOptions
@@ -124,3 +125,23 @@ def test_a_full_lake_is_queried_plotted_and_reported(env, folder, tmp_path):
     assert Path(grb("plot", NAME, **limit).stdout.split()[0]).exists()
     assert NAME in Path(grb("report", **limit).stdout.split()[-1]).read_text()
     assert not (env.lake.root / "grb.duckdb").exists()
+
+
+def test_a_deleted_manifest_is_read_from_its_spare(env):
+    process(env, [NAME], rise=True)
+    before = results(env.lake)
+    (manifest := env.lake.root / "bursts" / NAME / "manifest.json").unlink()
+    assert results(env.lake) == before
+    assert process(env, [NAME])[NAME].settings["rise"] and manifest.exists()
+
+
+def test_a_query_warns_as_soon_as_an_override_is_edited(env):
+    process(env, [NAME])
+    assert "stale" not in grb("sql", "FROM plateau_fits", "--lake", env.lake.root).stderr
+    (env.lake.root / "overrides.csv").write_text(f"grb,t_start_s\n{NAME},900\n")
+    assert "stale" in grb("sql", "FROM plateau_fits", "--lake", env.lake.root).stderr
+
+
+def test_commands_without_the_option_still_use_the_mirror(env, monkeypatch):
+    monkeypatch.setenv("GRB_MIRROR", env.mirror)
+    assert options.environment(env.lake.root).mirror == env.mirror

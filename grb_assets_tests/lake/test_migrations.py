@@ -104,3 +104,20 @@ def test_a_curve_from_a_truncated_download_is_made_again(old):
     assert (
         sha256(download.read_bytes()) == source["sha256"] and states(env, "plateau_fits")["SIMULATED00001"] == "fresh"
     )
+
+
+def test_new_columns_are_filled_from_the_settings(old):
+    query = "SELECT DISTINCT p.m_b, n.m_b, seed FROM pantheon_plus p, distance_network n"
+    assert sql(old, query) == [(-19.35, -19.35, 0)]
+
+
+def test_each_network_keeps_the_settings_that_it_was_trained_with(old):
+    sample = json.loads((path := old / "shared/sample-mock/manifest.json").read_text())
+    last = list(sample["requests"].values())[-1]
+    earlier, members = last["network"], last["members"]
+    last |= {"network": "gp", "members": members + 1}
+    path.write_text(json.dumps(sample))
+    env = Environment(Lake.open(old), folder=old)
+    make(env, ["plateau_sample"], sample="mock.csv")
+    assert env.lake.record("shared/sample-mock").variants[earlier]["members"] == members
+    assert states(env)["reconstructed_distances", "mock", earlier] == "fresh"

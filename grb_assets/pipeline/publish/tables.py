@@ -33,7 +33,7 @@ def look(lake: Lake) -> tuple[Snapshot, list["Status"]]:
     from grb_assets.pipeline.engine.environment import Environment
     from grb_assets.pipeline.engine.survey import Survey
 
-    survey = Survey(GRAPH, Environment(lake))
+    survey, overrides = Survey(GRAPH, Environment(lake)), lake.overrides_version()
     statuses = list(survey.everything())
     snapshot = Snapshot(
         manifests=survey.manifests,
@@ -42,6 +42,7 @@ def look(lake: Lake) -> tuple[Snapshot, list["Status"]]:
         asset_status=[
             (s.asset, s.key or None, s.variant or None, s.state, s.reason or None, s.n_rows) for s in statuses
         ],
+        overrides=overrides,
     )
     return snapshot, statuses
 
@@ -56,7 +57,7 @@ def publish(lake: Lake) -> Published:
 def connect(lake: Lake, *, reassess: bool = False) -> Connection:
     """A connection to the lake's current tables, even if the lake cannot be written.
 
-    `asset_status` also depends on files that people edit or delete. Only `reassess` looks at those again.
+    `asset_status` also depends on samples' files and on lost results. Only `reassess` looks at those again.
     """
     if not reassess and (path := database.current(lake)):
         return database.connect(path)

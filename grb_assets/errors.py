@@ -17,6 +17,10 @@ class ArchiveError(GrbError):
     """A remote file could not be fetched, or is not what was asked for."""
 
 
+class NoAnswerError(ArchiveError):
+    """A server was reached, and then said nothing."""
+
+
 class UnreachableError(ArchiveError):
     """No connection could be made, so further requests are pointless."""
 

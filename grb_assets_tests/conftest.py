@@ -5,7 +5,9 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from grb_assets.sources import remote
 from grb_assets_tests.helpers import Mirror, environment, grb
+from grb_assets_tests.server import serve
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -45,6 +47,25 @@ def mirror(tmp_path):
 @pytest.fixture
 def env(tmp_path, mirror):
     return environment(tmp_path / "lake", mirror.root)
+
+
+@pytest.fixture
+def server(mirror, monkeypatch):
+    """The mirror over loopback, for a client that gives up quickly."""
+    monkeypatch.setattr(remote, "BACKOFF_S", 0.001)
+    monkeypatch.setattr(remote, "READ_TIMEOUT_S", 0.3)
+    monkeypatch.setattr("grb_assets.pipeline.watch.archive.PATIENCE_S", 0.5)
+    remote._session.cache_clear()
+    with serve(mirror.root) as running:
+        monkeypatch.setattr("swifttools.ukssdc.main.APIURL", running.url)
+        yield running
+
+
+@pytest.fixture
+def served_env(tmp_path, server):
+    made = environment(tmp_path / "lake", server.url)
+    server.log.clear()
+    return made
 
 
 @pytest.fixture(scope="session")

@@ -20,12 +20,12 @@ def remove(
     """Take bursts, one of their methods, or a calibration out of the lake. Downloads and your own files stay."""
     from grb_assets.cli.bursts import settle
     from grb_assets.pipeline.assets import GRAPH
-    from grb_assets.pipeline.bursts import watch
     from grb_assets.pipeline.bursts.selection import BURSTS
     from grb_assets.pipeline.calibration.samples import SAMPLES
     from grb_assets.pipeline.engine import removal
     from grb_assets.pipeline.engine.survey import Survey
     from grb_assets.pipeline.publish import sample_figures
+    from grb_assets.pipeline.watch import marks
     from grb_assets.sources.names import resolve
 
     typed = [name for name in names or [] if name.upper() != "GRB"]
@@ -44,8 +44,8 @@ def remove(
 
     for key in keys:
         if not variant:
+            marks.forget(env.lake, key)
             removal.remove_partition(GRAPH, env, scope, key)
-            watch.forget(env.lake, key)
             print(f"Removed {key}")
         elif removal.remove_variant(GRAPH, env, scope, key, variant):
             print(f"Removed {variant} from {key}")

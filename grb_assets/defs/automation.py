@@ -1,126 +1,161 @@
-"""Sensors and schedules. Those that reach the archive or import files start switched off."""
+"""Sensors and schedules. Each tick asks for what the lake lacks, so whatever was cut short is asked for again."""
 
 import json
 import os
-from collections.abc import Iterable
 
 import dagster as dg
 
-from grb_assets.defs import jobs
-from grb_assets.defs.assets import PARTITIONS as ALL_PARTITIONS
+from grb_assets.defs import attempts, jobs
+from grb_assets.defs.assets import PARTITIONS
 from grb_assets.defs.mirror import Mirror
 from grb_assets.defs.resources import LakeResource
-from grb_assets.defs.runs import clear_orphans
-from grb_assets.errors import GrbError
 from grb_assets.files import digest, sha256
 from grb_assets.pipeline.assets import GRAPH
-from grb_assets.pipeline.bursts import imports, selection, watch
+from grb_assets.pipeline.bursts.selection import BURSTS
 from grb_assets.pipeline.bursts.swift_catalogue import CATALOGUE
 from grb_assets.pipeline.engine.runner import Run
 from grb_assets.pipeline.engine.survey import Survey
 from grb_assets.pipeline.publish import status, tables
-from grb_assets.sources.readers import ReadOptions
-from grb_assets.sources.swift import curves
+from grb_assets.pipeline.watch import archive, marks
+from grb_assets.pipeline.watch import inbox as inbox_files
+from grb_assets.pipeline.watch.look import Look
 
-PARTITIONS = ALL_PARTITIONS["bursts"]
-RUNS_A_TICK = 20
-_UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")]
+Context = dg.SensorEvaluationContext | dg.ScheduleEvaluationContext
 
 
 def _every(seconds: int) -> int:
     return int(os.environ.get("GRB_SENSOR_SECONDS") or seconds)
 
 
-def _runs(keys: Iterable[tuple[str, str | None]]) -> list[dg.RunRequest]:
-    assets = [dg.AssetKey(name) for name in jobs.BURST_ASSETS]
-    return [dg.RunRequest(run_key, partition_key=name, asset_selection=assets) for name, run_key in keys]
+def _request(
+    context: Context, job: str, partition: str | None, version: str, assets: list[str] | None = None
+) -> list[dg.RunRequest]:
+    """One request, or none if the same work has just failed to come off several times."""
+    if attempts.must_pause(attempts.earlier(context.instance, job, partition, version)):
+        context.log.warning(f"{partition or job} waits, since its last runs did not finish the work")
+        return []
+    selection = [dg.AssetKey(name) for name in assets] if assets else None
+    tags = {attempts.INPUTS_TAG: version}
+    return [dg.RunRequest(job_name=job, partition_key=partition, asset_selection=selection, tags=tags)]
 
 
-@dg.sensor(job=jobs.process_bursts, minimum_interval_seconds=_every(600))
+def _of_bursts(context: Context, look: Look, assets: list[str] | None = None) -> list[dg.RunRequest]:
+    """Log what a tick has found, add its partitions, and give its runs."""
+    for note in look.notes:
+        context.log.info(note)
+    for problem in look.problems:
+        context.log.warning(problem)
+    keys = str(PARTITIONS[BURSTS.name].name)
+    known = set(context.instance.get_dynamic_partitions(keys))
+    if added := [name for name in dict.fromkeys([*look.partitions, *look.wanted]) if name not in known]:
+        context.instance.add_dynamic_partitions(keys, added)
+    return [
+        request
+        for name, version in look.wanted.items()
+        for request in _request(context, jobs.process_bursts.name, name, version[:20], assets)
+    ]
+
+
+def _why_no_run(look: Look, when_well: str) -> str:
+    if look.problems:
+        more = f" (and {len(look.problems) - 1} more, in the tick's log)" if len(look.problems) > 1 else ""
+        return f"Could not check everything: {look.problems[0]}{more}"
+    return "Waiting to try again; see the tick's log." if look.wanted else " ".join(look.notes[:1]) or when_well
+
+
+def _result(requests: list[dg.RunRequest], why_none: str) -> dg.SensorResult:
+    """The lake holds all state. The cursor only says so."""
+    return dg.SensorResult(requests, skip_reason=None if requests else why_none, cursor="none")
+
+
+@dg.sensor(
+    jobs=[jobs.process_bursts, jobs.update_catalogue],
+    minimum_interval_seconds=_every(600),
+    description="Runs each burst that appears in the archive's list, and again as its curve arrives and grows, until "
+    "it has been quiet for 30 days. Bursts that were listed before get a partition, for a backfill.",
+)
 def new_bursts(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.SensorResult:
-    """Run each burst that appears in the archive's list. Those already there get a partition, for a backfill."""
+    """Follow the archive's newest bursts."""
     env = lake.environment()
-    if env.lake.settings["product"] == "simulated":
-        return dg.SensorResult(skip_reason="This lake holds the simulated sample.")
-    try:
-        listed = list(curves.parse_list(curves.fetch_list(env.remote)))
-    except GrbError as error:
-        return dg.SensorResult(skip_reason=str(error))
-    seen = set(json.loads(context.cursor)) if context.cursor else set(listed)
-    new = [name for name in listed if name not in seen][-RUNS_A_TICK:]
-    keys = selection.lake_names(env.lake, new if context.cursor else listed)
-    for name in keys if context.cursor else ():
-        watch.mark_news(env.lake, name)
-    # Dagster stores the cursor with the tick and never repeats a run key, so a restart neither loses nor doubles one.
-    return dg.SensorResult(
-        run_requests=_runs((name, name) for name in keys if context.cursor),
-        dynamic_partitions_requests=[PARTITIONS.build_add_request(keys)] if keys else [],
-        cursor=json.dumps(sorted({*seen, *new})),
-    )
+    if context.cursor and context.cursor.startswith("["):  # A lake of format 1 has its history there.
+        marks.start_watching(env.lake)
+        marks.history(env.lake, json.loads(context.cursor))
+    running = attempts.under_way(env.lake, context.instance)
+    busy = attempts.partitions_of(running)
+    look = archive.Comparison(env=env, busy=busy, new=True, unsettled=True, settled=False).run()
+    requests = _of_bursts(context, look)
+    if look.list_version and not (requests or running):  # A burst's run would also update the catalogue.
+        requests = _request(context, jobs.update_catalogue.name, None, look.list_version[:20])
+    return _result(requests, _why_no_run(look, f"No new burst, and no change in the {look.answers} that were due."))
 
 
-@dg.schedule(job=jobs.process_bursts, cron_schedule=os.environ.get("GRB_RECHECK_CRON") or "*/15 * * * *")
+@dg.schedule(
+    job=jobs.process_bursts,
+    cron_schedule=os.environ.get("GRB_RECHECK_CRON") or "*/15 * * * *",
+    description="Runs a burst again when the archive's curve is not the lake's. Recent bursts are asked about often, "
+    "and old ones at least every 90 days.",
+)
 def changed_curves(context: dg.ScheduleEvaluationContext, lake: LakeResource) -> list[dg.RunRequest] | dg.SkipReason:
-    """Run a burst again when its curve has changed. Recent bursts are asked about often, and old ones rarely."""
-    busy = {run.tags.get("dagster/partition") for run in context.instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED))}
-    names = [name for name in watch.changed_curves(lake.environment()) if name not in busy]
-    context.instance.add_dynamic_partitions(str(PARTITIONS.name), names)
-    return _runs((name, name) for name in names) or dg.SkipReason("No curve has changed.")
+    """Follow the bursts that `new_bursts` does not."""
+    env = lake.environment()
+    busy = attempts.partitions_of(attempts.under_way(env.lake, context.instance))
+    states = context.instance.all_instigator_state()
+    is_helped = any(state.instigator_name == new_bursts.name and state.is_running for state in states)
+    look = archive.Comparison(env=env, busy=busy, new=False, unsettled=not is_helped, settled=True).run()
+    # A schedule must give run keys, which hold for one tick only.
+    requests = [request.with_replaced_attrs(run_key=request.partition_key) for request in _of_bursts(context, look)]
+    return requests or dg.SkipReason(_why_no_run(look, f"No change in the {look.answers} curves that were due."))
 
 
 daily_catalogue = dg.ScheduleDefinition(
     name="daily_catalogue",
     job=jobs.update_catalogue,
     cron_schedule="17 4 * * *",
-    description="Fetch the catalogues, since redshifts and peak fluxes come days after their bursts.",
+    description="Fetches the catalogues, since redshifts and peak fluxes come days after their bursts.",
 )
 
 
-@dg.sensor(job=jobs.process_bursts, minimum_interval_seconds=_every(30))
+@dg.sensor(
+    job=jobs.process_bursts,
+    minimum_interval_seconds=_every(30),
+    description="Imports each file in the lake's folder `inbox` once it has stopped changing. A refused file gets a "
+    "note beside it.",
+)
 def inbox(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.SensorResult:
-    """Import each file in LAKE/inbox once it has stopped changing. A refused file gets a note beside it."""
-    env, cursor = lake.environment(), json.loads(context.cursor or '{"seen": {}, "done": {}}')
-    state = watch.inbox_state(env.lake)
-    runs: dict[str, str] = {}
-    done = {name: stamp for name, stamp in cursor["done"].items() if name in state}
-    for name in [n for n, stamp in state.items() if cursor["seen"].get(n) == stamp != done.get(n)][:RUNS_A_TICK]:
-        path, done[name] = env.lake.root / "inbox" / name, state[name]
-        result = imports.register(env, [path], ReadOptions())
-        runs |= {burst: f"{burst} {content} {state[name]}" for burst, content in result.hashes.items()}
-        (rejection := path.with_name(path.name + watch.REJECTION_SUFFIX)).unlink(missing_ok=True)
-        if not result.hashes:
-            rejection.write_text("\n".join(result.errors + result.notes) + "\n")
-        for message in result.errors + result.notes:
-            context.log.warning(message)
-    return dg.SensorResult(
-        run_requests=_runs(runs.items()),
-        dynamic_partitions_requests=[PARTITIONS.build_add_request(list(runs))] if runs else [],
-        cursor=json.dumps({"seen": state, "done": done}),
-    )
+    """Follow the user's own files."""
+    env = lake.environment()
+    look = inbox_files.compare(env, attempts.partitions_of(attempts.under_way(env.lake, context.instance)))
+    why_none = f"Refused: {look.problems[0]}" if look.problems else _why_no_run(look, "No new file.")
+    return _result(_of_bursts(context, look, jobs.BURST_ASSETS), why_none)
 
 
 @dg.sensor(
     jobs=[jobs.publish, jobs.calibrate],
     minimum_interval_seconds=_every(30),
     default_status=dg.DefaultSensorStatus.RUNNING,
+    description="Clears dead runs, and makes this UI and grb.duckdb show what the lake holds. After bursts have "
+    "changed, it checks them and recalibrates the lake's own sample.",
 )
 def lake_changes(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.SensorResult:
-    """Make Dagster and grb.duckdb show what the lake holds. After bursts have changed, check them and recalibrate."""
+    """Follow the lake."""
     env = lake.environment()
-    clear_orphans(env.lake, context.instance)
-    if context.instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED), limit=1):
-        return dg.SensorResult(skip_reason="Waiting for runs to end.")
+    if attempts.under_way(env.lake, context.instance):
+        return _result([], "Waiting for runs to end.")
     if not env.lake.record(GRAPH["population_bilstm"].scope.folder).entries:
         # Without it, the UI would warn that runs of bursts may fail.
         Run(GRAPH, env, frozenset(["population_bilstm"])).complete()
     with env.lake.lock("mirror"):
         Mirror(context.instance, env).reconcile(tables.publish(env.lake).statuses)
 
-    watched = env.lake.manifests("bursts/") | env.lake.manifests(CATALOGUE.folder)
+    watched = env.lake.manifests(BURSTS.folder) | env.lake.manifests(CATALOGUE.folder)
     version = digest({owner: sha256(data) for owner, data in watched.items()})
-    if not watched or version == context.cursor:
-        return dg.SensorResult(skip_reason="No burst has changed.")
-    requests = [dg.RunRequest(job_name=jobs.publish.name)]
+    requests = []
+    if watched and not attempts.last_ended(context.instance, jobs.publish.name, None, version):
+        requests += _request(context, jobs.publish.name, None, version)
     for sample in status.samples_behind(Survey(GRAPH, env)):
-        requests.append(dg.RunRequest(job_name=jobs.calibrate.name, partition_key=sample))
-    return dg.SensorResult(run_requests=requests, cursor=version)
+        # A calibration that has failed on these very fits would fail again.
+        if not (
+            (last := attempts.last_ended(context.instance, jobs.calibrate.name, sample, version)) and last.is_failure
+        ):
+            requests += _request(context, jobs.calibrate.name, sample, version)
+    return _result(requests, "No burst has changed.")

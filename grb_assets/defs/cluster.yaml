@@ -11,8 +11,17 @@ storage:
       env: GRB_POSTGRES_URL
 
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
+  module: grb_assets.defs.instance
+  class: TickLogs
+
+# A slow archive holds up only the tick that asks it.
+sensors:
+  use_threads: true
+  num_workers: 4
+
+schedules:
+  use_threads: true
+  num_workers: 2
 
 run_launcher:
   module: grb_assets.defs.cluster

@@ -15,8 +15,17 @@ run_launcher:
   class: Launcher
 
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
+  module: grb_assets.defs.instance
+  class: TickLogs
+
+# A slow archive holds up only the tick that asks it.
+sensors:
+  use_threads: true
+  num_workers: 4
+
+schedules:
+  use_threads: true
+  num_workers: 2
 
 # One run already uses every core. The second slot lets a new burst pass a long backfill.
 concurrency:

@@ -9,7 +9,7 @@ from typing import Any
 
 import dagster as dg
 
-from grb_assets.defs import private
+from grb_assets.defs import attempts, private
 from grb_assets.defs.history import Author
 from grb_assets.defs.mirror import Mirror
 from grb_assets.errors import GrbError
@@ -48,6 +48,8 @@ def run_op(context: dg.AssetExecutionContext, scopes: list[Scope]) -> Iterator[A
         sample_figures.refresh(Survey(GRAPH, env), sample)
     if context.selected_asset_check_keys and not problems:
         yield from _checks(context, env, sorted(set(run.keys.values())))
+    if attempts.INPUTS_TAG in context.run.tags:
+        context.instance.add_run_tags(context.run.run_id, {attempts.ENDED_TAG: "true"})
     if problems:
         raise StepsFailedError("\n".join([f"{len(problems)} failed:", *problems[:_MOST_LINES]]), allow_retries=False)
     # An output would materialise every partition. This only lets the run's later ops start.

@@ -1,7 +1,9 @@
 """The classes that a lake's `dagster.yaml` names."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -33,6 +35,26 @@ class Launcher(StopsCommands, dg.DefaultRunLauncher):
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Mapping[str, Any]) -> "Launcher":
         return cls(inst_data=inst_data, **config_value)
+
+
+class TickLogs(private.LocalComputeLogManager):
+    """Keeps the logs of sensors and schedules in the instance's folder. A run's output stays on its terminal."""
+
+    @classmethod
+    def config_type(cls) -> dict[str, Any]:
+        return {}
+
+    @classmethod
+    def from_config_value(cls, inst_data: Any, config_value: Mapping[str, Any]) -> "TickLogs":
+        return cls("", inst_data=inst_data)
+
+    def register_instance(self, instance: Any) -> None:
+        super().register_instance(instance)
+        self._base_dir = str(Path(instance.root_directory, "ticks"))
+
+    @contextmanager
+    def capture_logs(self, log_key: Sequence[str]) -> Generator[private.CapturedLogContext]:
+        yield private.CapturedLogContext(log_key)
 
 
 class CheckoutInstance(dg.DagsterInstance):

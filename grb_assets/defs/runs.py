@@ -24,6 +24,11 @@ def alive(lake: Lake, instance: "DagsterInstance", run_id: str) -> Iterator[None
             _forget(lake, run_id)
 
 
+def is_marked(lake: Lake, run_id: str) -> bool:
+    """Whether a process has taken a run up, and has not ended it."""
+    return _mark(lake, run_id).exists()
+
+
 def orphans(lake: Lake) -> list[str]:
     """Runs that left their mark and hold no lock."""
     found = []

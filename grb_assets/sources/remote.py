@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from grb_assets.errors import ArchiveError, InputError, UnreachableError
+from grb_assets.errors import ArchiveError, InputError, NoAnswerError, UnreachableError
 from grb_assets.files import digest, read_intact, sha256, write_atomically
 from grb_assets.sources.readers import load
 from grb_assets.sources.readers.block import MAX_BYTES
@@ -136,7 +136,7 @@ class Remote:
                 # A server that is reached, and then says nothing, may do so for this file alone.
                 cause = error.args[0] if error.args else None
                 if isinstance(getattr(cause, "reason", cause), ReadTimeoutError | ProtocolError):
-                    raise ArchiveError(f"{shown} did not answer") from error
+                    raise NoAnswerError(f"{shown} did not answer") from error
                 raise UnreachableError(
                     f"cannot reach {shown} ({type(error).__name__}). "
                     "Without internet, pass --mirror DIR or URL, or set GRB_MIRROR"

@@ -33,8 +33,8 @@ class Dagster:
             raise_on_error=False,
         )
 
-    def tick(self, definition):
-        """Evaluate a sensor or schedule, and give the partitions or jobs that it asks for."""
+    def evaluate(self, definition):
+        """One tick of a sensor or schedule."""
         common = {
             "instance_ref": self.instance.get_ref(),
             "repository_def": self.repository,
@@ -42,14 +42,29 @@ class Dagster:
         }
         if isinstance(definition, dg.ScheduleDefinition):
             with dg.build_schedule_context(**common) as context:
-                result = definition.evaluate_tick(context)
-        else:
-            with dg.build_sensor_context(cursor=self.cursors.get(definition.name), **common) as context:
-                result = definition.evaluate_tick(context)
-            self.cursors[definition.name] = result.cursor
-            for request in result.dynamic_partitions_requests or ():
-                self.instance.add_dynamic_partitions("bursts", request.partition_keys)
-        return [request.partition_key or request.job_name for request in result.run_requests or ()]
+                return definition.evaluate_tick(context)
+        with dg.build_sensor_context(cursor=self.cursors.get(definition.name), **common) as context:
+            result = definition.evaluate_tick(context)
+        self.cursors[definition.name] = result.cursor
+        return result
+
+    def tick(self, definition):
+        """Evaluate a sensor or schedule, carry its runs out, and give their partitions or jobs."""
+        requests = self.evaluate(definition).run_requests or ()
+        for request in requests:
+            self.carry_out(request)
+        return [request.partition_key or request.job_name for request in requests]
+
+    def carry_out(self, request):
+        job = self.repository.get_job(request.job_name)
+        return job.execute_in_process(
+            QUIET, self.instance, tags=request.tags, asset_selection=request.asset_selection, raise_on_error=False
+        )
+
+    def abandon(self, request, status):
+        """Leave a request's run as Ctrl-C or `kill -9` does."""
+        run = dg.DagsterRun(request.job_name, tags=request.tags, status=dg.DagsterRunStatus[status])
+        return self.instance.add_run(run)
 
     def state(self, asset, key=None):
         """failed, missing, stale or fresh."""

@@ -13,6 +13,7 @@ STALENESS = "stale results in the UI (defs/events.py)"
 HISTORY = "failed, stale and removed partitions in the UI (defs/history.py)"
 COMMANDS = "command-line runs in the UI (defs/launch.py)"
 EVENT_LOG = "the speed of backfills (defs/event_log.py)"
+TICK_LOGS = "the logs of sensors and schedules (defs/instance.py)"
 LATER_OPS = "runs of several ops (defs/execution.py)"
 
 # For each name in defs/private.py: what rests on it, and the members that we use with their parameters.
@@ -58,6 +59,8 @@ USED = {
     "RemoteRepositoryOrigin": (COMMANDS, {"code_location_origin": "", "repository_name": ""}),
     "StepOutputData": (LATER_OPS, {"": "step_output_handle"}),
     "StepOutputHandle": (LATER_OPS, {"": "step_key output_name"}),
+    "CapturedLogContext": (TICK_LOGS, {"log_key": ""}),
+    "LocalComputeLogManager": (TICK_LOGS, {"__init__": "base_dir", "capture_logs": "log_key"}),
     "InstanceRef": ("`dagster dev` in the checkout (defs/instance.py)", {"config_defaults": "base_dir"}),
 }
 MODULES = {

@@ -38,9 +38,14 @@ def running(command, **options):
         process.wait()
 
 
+def selector(kind, name):
+    where = 'repositoryLocationName: "grb_assets.definitions", repositoryName: "__repository__"'
+    return f'{kind}Selector: {{{where}, {kind}Name: "{name}"}}'
+
+
 class Ui:
-    def __init__(self, url):
-        self.url = url
+    def __init__(self, url, process):
+        self.url, self.process = url, process
 
     def ask(self, query):
         reply = requests.post(f"{self.url}/graphql", json={"query": query}, timeout=60).json()
@@ -48,11 +53,14 @@ class Ui:
         return next(iter(reply["data"].values()))
 
     def switch_on(self, kind, name):
-        where = (
-            f'repositoryLocationName: "grb_assets.definitions", repositoryName: "__repository__", {kind}Name: "{name}"'
-        )
-        done = self.ask(f"mutation {{ start{kind.title()}({kind}Selector: {{{where}}}) {{ __typename }} }}")
+        done = self.ask(f"mutation {{ start{kind.title()}({selector(kind, name)}) {{ __typename }} }}")
         assert "Error" not in done["__typename"]
+
+    def ticks(self, sensor):
+        """The latest first, each with its log."""
+        ticks = "ticks(limit: 50) { status skipReason logEvents { events { message } } }"
+        fields = f"... on Sensor {{ sensorState {{ {ticks} }} }}"
+        return self.ask(f"{{ sensorOrError({selector('sensor', sensor)}) {{ {fields} }} }}")["sensorState"]["ticks"]
 
     def runs(self):
         found = self.ask("{ runsOrError { ... on Runs { results { runId jobName status tags { key value } } } } }")[
@@ -64,9 +72,11 @@ class Ui:
 @contextmanager
 def grb_ui(lake, mirror, **environment):
     port = free_port()
-    with running([GRB, "ui", "--lake", lake, "--mirror", mirror, "--port", port], env=os.environ | environment):
+    with running(
+        [GRB, "ui", "--lake", lake, "--mirror", mirror, "--port", port], env=os.environ | environment
+    ) as process:
         wait_for(lambda: is_listening(port), 120, "the UI")
-        yield Ui(f"http://127.0.0.1:{port}")
+        yield Ui(f"http://127.0.0.1:{port}", process)
 
 
 @pytest.fixture

@@ -1,7 +1,15 @@
+import os
+import signal
+from collections import Counter
+
 import duckdb
+import numpy as np
 import pytest
 
-from grb_assets_tests.helpers import name_of, wait_for
+from grb_assets.lake.store import Lake
+from grb_assets.sources import simulator
+from grb_assets_tests.helpers import BURST_ASSETS, environment, make, name_of, results, wait_for
+from grb_assets_tests.schedules import Archive
 from grb_assets_tests.server import serve
 from grb_assets_tests.services.conftest import grb_ui
 
@@ -18,24 +26,46 @@ def points(lake):
         return dict(connection.execute(query).fetchall())
 
 
-def test_bursts_arrive_and_grow_with_no_human_step(tmp_path, mirror):
+def said(ui, words):
+    return [tick for tick in ui.ticks("new_bursts") if words in (tick["skipReason"] or "")]
+
+
+def test_a_seeded_schedule_ends_as_a_clean_run(tmp_path, mirror):
     lake = tmp_path / "lake"
     with serve(mirror.root) as server:
+        archive, server.hang_s = Archive(mirror, server, np.random.default_rng(1)), 300
         with grb_ui(lake, server.url, **QUICK) as ui:
-            ui.switch_on("sensor", "new_bursts")
-            ui.switch_on("schedule", "changed_curves")
-            wait_for(lambda: len(server.log) >= 2, 90, "the sensor's first ticks")
-            mirror.path(4).parent.mkdir()
-            mirror.write(4, rows=10)
-            mirror.add(4, with_curve=False)
-            wait_for(lambda: points(lake) == {name_of(4): 10}, 120, "the new burst")
-            wait_for(lambda: [run["status"] for run in ui.runs()][:2] == ["SUCCESS"] * 2, 120, "its checks")
+            for kind, name in (("sensor", "new_bursts"), ("sensor", "inbox"), ("schedule", "changed_curves")):
+                ui.switch_on(kind, name)
+            wait_for(lambda: said(ui, "No new burst"), 90, "the first tick")
+            archive.change()
+            wait_for(lambda: Lake(lake).names(), 90, "a burst that has no curve yet")
 
-        mirror.add(7)  # It appears while the daemon is down.
-        mirror.write(4, rows=15)
+            server.outage = 503
+            (tick, *_) = wait_for(lambda: said(ui, "answered 503"), 60, "word of the outage")
+            assert "answered 503" in tick["logEvents"]["events"][0]["message"]
+            server.outage = "hang"
+            for _ in range(4):
+                archive.change()
+            (lake / "inbox" / "mine.qdp").write_bytes(simulator.flux_qdp(30))
+            wait_for(lambda: "mine" in points(lake), 90, "an import during the hang")
+            wait_for(lambda: said(ui, "did not answer"), 60, "word of the hang")
+
+            archive.recover()
+            wait_for(lambda: [run for run in ui.runs() if run["status"] == "STARTING"], 90, "a run to kill")
+            os.killpg(ui.process.pid, signal.SIGKILL)
+
+        archive.grow(4)
+        clean = environment(tmp_path / "clean", mirror.root)
+        make(clean, BURST_ASSETS, [name_of(number) for number in archive.new])
+        expected = results(clean.lake)
         with grb_ui(lake, server.url, **QUICK) as ui:
-            wait_for(lambda: points(lake).get(name_of(4)) == 15 and name_of(7) in points(lake), 180, "the updates")
-            runs = [run["tags"] for run in ui.runs() if run["jobName"] == "process_bursts"]
-    ran = sorted((tags["dagster/partition"], "dagster/sensor_name" in tags) for tags in runs)
-    assert ran == [(name_of(4), False), (name_of(4), True), (name_of(7), True)]
-    assert {path.split("/")[-2] for path, _ in server.log if path.endswith("qdp")} == {"00000004", "00000007"}
+            wait_for(lambda: points(lake).keys() >= points(clean.lake.root).keys(), 240, "the bursts")
+            wait_for(lambda: [row for row in results(lake) if row[0] != "mine"] == expected, 120, "their last state")
+            wait_for(lambda: all(run["status"] in ("SUCCESS", "FAILURE") for run in ui.runs()), 120, "all runs to end")
+            assert not [tick for tick in ui.ticks("new_bursts") if tick["status"] == "FAILURE"]
+            done = [
+                run["tags"] for run in ui.runs() if (run["jobName"], run["status"]) == ("process_bursts", "SUCCESS")
+            ]
+    assert set(Counter((tags["dagster/partition"], tags["grb/inputs"]) for tags in done).values()) == {1}
+    assert not {path.split("/")[-2] for path, _ in server.log} & {"00000001", "00000002", "00000003"}

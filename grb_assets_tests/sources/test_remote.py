@@ -1,7 +1,6 @@
 import time
 
 import pytest
-from swifttools.ukssdc import main as swifttools_main
 
 from grb_assets.errors import ArchiveError, NoResultError
 from grb_assets.lake.store import Lake
@@ -18,20 +17,8 @@ NAME = name_of(1)
 
 
 @pytest.fixture
-def server(mirror, monkeypatch):
-    monkeypatch.setattr(remote, "BACKOFF_S", 0.001)
-    monkeypatch.setattr(remote, "READ_TIMEOUT_S", 0.3)
-    remote._session.cache_clear()
-    with serve(mirror.root) as running:
-        monkeypatch.setattr(swifttools_main, "APIURL", running.url)
-        yield running
-
-
-@pytest.fixture
-def env(tmp_path, server):
-    made = environment(tmp_path / "lake", server.url)
-    server.log.clear()
-    return made
+def env(served_env):
+    return served_env
 
 
 def rows(env):

@@ -68,5 +68,6 @@ def register(env: Environment, paths: Sequence[Path], options: readers.ReadOptio
             with lake.lock(f"bursts/{name}"):
                 record = lake.record(f"bursts/{name}")
                 record.activate(CurveFile(content_hash, "import", location, asdict(options), member))
+                record.failures.pop("raw_light_curves", None)  # It was that of another file.
                 lake.commit(record)
     return result

@@ -43,6 +43,12 @@ BURST_STATUS = Asset(
             is_error=True,
         ),
         Check(
+            "no_burst_is_stale",
+            "Every burst's results follow from its curve, its settings and this release.",
+            """SELECT format('{}: {}', partition, min(reason)) FROM asset_status
+               SEMI JOIN burst_status ON partition = grb WHERE state = 'stale' GROUP BY partition ORDER BY 1""",
+        ),
+        Check(
             "reconstructions_are_finite",
             "Every reconstructed row has a finite flux and band.",
             """SELECT DISTINCT grb || ', ' || method FROM reconstructed_curves

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from grb_assets.errors import GrbError, InputError, UnreachableError
+from grb_assets.errors import GrbError, InputError, NoAnswerError, UnreachableError
 from grb_assets.sources.names import burst_name, identity
 from grb_assets.sources.remote import Remote
 from grb_assets.sources.swift import api
@@ -153,6 +153,6 @@ def fetch(remote: Remote) -> list[str]:
                 problems.append(f"{table.location.partition('?')[0]} is missing")
         except GrbError as error:
             problems.append(str(error))
-            if isinstance(error, UnreachableError):
+            if isinstance(error, UnreachableError | NoAnswerError):
                 unreachable.add(host)
     return problems

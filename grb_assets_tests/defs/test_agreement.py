@@ -30,6 +30,8 @@ class User:
     rise: dict = field(default_factory=dict)
 
     def grb(self, *words):
+        # Dagster closes all log handlers, and TensorFlow's would close pytest's stderr while the runner has swapped it.
+        self.monkeypatch.setattr("logging.shutdown", lambda *_: None)
         return CliRunner().invoke(app, [*words, "--lake", str(self.env.lake.root)], env={"GRB_MIRROR": self.env.mirror})
 
     def command(self):

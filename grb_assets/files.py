@@ -26,6 +26,14 @@ def write_atomically(path: Path, data: bytes, *, durably: bool = True) -> None:
         raise
 
 
+def write_output(path: Path, data: bytes) -> None:
+    """Write to a path that the user has named. A pipe, a device or a link is written to, and not replaced."""
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        path.write_bytes(data)
+    else:
+        write_atomically(path, data)
+
+
 def sha256(data: bytes) -> str:
     """The hash that names content."""
     return hashlib.sha256(data).hexdigest()

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
     from grb_assets.pipeline.settings import Settings
 
+_ROWS_A_BOX = 9_999
+"""DuckDB shows no more at once."""
+
 
 def note(text: object) -> None:
     """A message for the user, which stays out of piped results."""
@@ -46,7 +49,12 @@ def table(relation: "DuckDBPyRelation") -> None:
     if sys.stdout.isatty():
         relation.show(max_rows=200, max_width=shutil.get_terminal_size().columns, max_col_width=100)
     else:
-        relation.show(max_rows=100_000, max_width=100_000, max_col_width=10_000)
+        import duckdb
+
+        rows = relation.to_arrow_table()
+        for start in range(0, max(len(rows), 1), _ROWS_A_BOX):
+            box = duckdb.from_arrow(rows.slice(start, _ROWS_A_BOX))
+            box.show(max_rows=_ROWS_A_BOX, max_width=100_000, max_col_width=10_000)
 
 
 def kept_settings(typed: "Settings", stored: "Settings") -> None:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from grb_assets.curves.light_curve import LightCurve
     from grb_assets.pipeline.bursts.files import FileResult
 
+_OTHER_FORMATS = (".ecsv", ".fits", ".fit", ".vot", ".xml", ".tex", ".parquet", ".json", ".xlsx", ".tsv", ".qdp", ".gz")
+
 
 def reconstruct(
     paths: Files,
@@ -37,6 +39,8 @@ def reconstruct(
     work = partial(_reconstructed, settings, draws, shipped.load(weights) if weights else None)
     taken = {path.stem.lower() for path in inputs if path.suffix == ".csv" and path.resolve().parent == out.resolve()}
     out.mkdir(parents=True, exist_ok=True)
+    existing = [path for path in out.iterdir() if path.suffix.lower() == ".csv"]
+    taken |= {path.stem.lower() for path in existing if files.is_users(path, "reconstructed_curves")}
     few = 1 if settings.method == "paper" else 150
     results = files.process(inputs, reading.options(), work, worth_a_process=few)
     for result in _reported("Reconstructing", inputs, results, problems):
@@ -81,8 +85,12 @@ def fit(
     from grb_assets.pipeline.bursts import files, fit_rows
 
     work, inputs = partial(fit_rows.fitted, Window.parse(window), model, settings.rise), files.expand(paths)
-    if out.is_dir() or out.resolve() in {path.resolve() for path in inputs}:
-        raise InputError(f"--out {out} is a folder or one of the inputs; name a new CSV file")
+    if out.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(
+            f"expected --out to be a CSV file, got {out}; `grb import` and `grb export` give other formats"
+        )
+    if files.is_users(out, "plateau_fits"):
+        raise InputError(f"--out {out} exists, and is not a table of fits; name a new CSV file")
     rows: list[dict[str, Any]] = []
     problems: list[str] = []
     for result in _reported(
@@ -97,7 +105,8 @@ def fit(
             rows += [{**part, "grb": burst or lake_key(result.path.stem), "file": str(result.path)} for part in parts]
     if len(problems) < len(inputs):
         files.save_csv(out, "plateau_fits", rows, ["file"])
-        print(f"{sum(row['status'] == 'ok' for row in rows)} of {len(rows)} curves have a plateau fit, in {out}")
+        summary = f"{sum(row['status'] == 'ok' for row in rows)} of {len(rows)} curves have a plateau fit, in {out}"
+        (print if out.is_file() and not out.is_symlink() else display.note)(summary)
     display.finish(problems)
 
 

@@ -31,7 +31,7 @@ def export(
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Write a table with its units, chains for GetDist (.txt) or ArviZ (.nc), a filled curve, or the references."""
-    from grb_assets.files import write_atomically
+    from grb_assets.files import write_output
     from grb_assets.lake import citations, products
     from grb_assets.lake import export as tables
     from grb_assets.lake.store import Lake
@@ -58,12 +58,14 @@ def export(
         elif kind == "qdp":
             found, unknown = names.resolve([what], store.names())
             display.finish(unknown)
+            if out.is_file() and out.stat().st_size and b"Reconstructed by" not in out.read_bytes():
+                raise InputError(f"--out {out} exists, and is not an exported curve; name a new file")
             files = {out: products.filled_qdp(connection, found[0], method, band)}
         else:
             files = {out: tables.table_bytes(connection, f"FROM {what}" if what.isidentifier() else what, kind)}
     for path, data in files.items():
-        write_atomically(path, data)
-        print(path)
+        write_output(path, data)
+        (print if path.is_file() and not path.is_symlink() else display.note)(path)
 
 
 def plot(

@@ -38,4 +38,4 @@ def test_fit_gives_a_row_for_every_file(tmp_path, mirror):
     table = pd.read_csv(tmp_path / "fits.csv")
     assert table.status.tolist() == ["ok", "no_fit", "no_fit"] and table.log_ta[1:].isna().all()
     assert abs(table.log_ta[0] - simulator.burst(1).log_ta) < 3 * table.log_ta_err[0]
-    assert "one of the inputs" in grb("fit", tmp_path / "few.txt", "--out", tmp_path / "few.txt", status=1).stderr
+    assert "not a table of fits" in grb("fit", tmp_path / "few.txt", "--out", tmp_path / "few.txt", status=1).stderr

@@ -10,7 +10,7 @@ from typing import Any
 
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.errors import InputError, NoResultError, explain
-from grb_assets.files import write_atomically
+from grb_assets.files import write_output
 from grb_assets.lake.schema import Part
 from grb_assets.lake.spreadsheet import write_csv
 from grb_assets.lake.tables import TABLES
@@ -19,6 +19,8 @@ from grb_assets.sources.names import lake_key
 from grb_assets.sources.readers import ReadOptions, cleaning, read_file
 
 Work = Callable[[LightCurve], Part]
+_COLUMNS_THAT_TELL = 6
+"""A file that starts with this many of a table's columns is ours, whichever release wrote it."""
 
 
 @dataclass
@@ -33,14 +35,29 @@ class FileResult:
 
 
 def expand(paths: Iterable[Path]) -> list[Path]:
-    """Files, and the files under folders, less hidden ones, each once."""
+    """Files, and the files under folders, each once. Hidden files and lakes are passed over."""
     found = []
     for path in paths:
-        inside = (each for each in sorted(path.rglob("*")) if each.is_file()) if path.is_dir() else None
-        found += [path] if inside is None else [each for each in inside if not is_hidden(each.relative_to(path))]
+        if _is_lake(path):
+            raise InputError(f"{path} is a lake; name your own files, or a folder of them")
+        found += sorted(_inside(path)) if path.is_dir() else [path]
     if not found:
         raise InputError("found no files")
     return list({os.path.realpath(path): path for path in found}.values())
+
+
+def _is_lake(folder: Path) -> bool:
+    return (folder / "lake.json").is_file()
+
+
+def _inside(folder: Path) -> Iterator[Path]:
+    for path in folder.iterdir():
+        if is_hidden(Path(path.name)):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not (path.is_symlink() or _is_lake(path)):
+            yield from _inside(path)
 
 
 def is_hidden(path: Path) -> bool:
@@ -94,9 +111,18 @@ def _one(reading: ReadOptions, work: Work, file: tuple[int, Path]) -> tuple[int,
     return file[0], result
 
 
+def is_users(path: Path, table: str) -> bool:
+    """Whether `path` holds something that `save_csv` did not write."""
+    if not path.is_file() or not path.stat().st_size:
+        return path.is_dir()
+    opening = ",".join(column.name for column in TABLES[table].columns[:_COLUMNS_THAT_TELL]).encode()
+    with path.open("rb") as file:
+        return file.read(len(opening)) != opening
+
+
 def save_csv(path: Path, table: str, parts: Sequence[Part], extra: Sequence[str] = ()) -> None:
     """Write rows in a lake table's columns, and `extra` ones."""
     names = [*(column.name for column in TABLES[table].columns), *extra]
     columns: list[list[Any]] = TABLES[table].to_lists(parts, names)
     write_csv(text := io.StringIO(), names, zip(*columns, strict=True))
-    write_atomically(path, text.getvalue().encode())
+    write_output(path, text.getvalue().encode())

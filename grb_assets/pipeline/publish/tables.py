@@ -1,5 +1,6 @@
 """The lake as DuckDB tables. A quick query must not pay for the assets' imports, so those are made late."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -71,6 +72,8 @@ def connect(lake: Lake, *, reassess: bool = False) -> Connection:
 @contextmanager
 def querying(lake: Lake, sql: str) -> Iterator[Connection]:
     """`connect`, for a user's own SQL: its mistakes become plain errors."""
+    if not re.sub(r"--.*|/\*.*?\*/|[;\s]", "", sql):
+        raise LakeError("expected a query, such as 'show tables'")
     with connect(lake, reassess="asset_status" in sql.lower()) as connection:
         try:
             yield connection

@@ -49,14 +49,19 @@ def run(
 
 
 def import_files(
-    paths: Files, *, lake: LakePath = DEFAULT_LAKE, settings: BurstSettings, reading: ReadSettings
+    paths: Files,
+    *,
+    replace: Annotated[bool, typer.Option("--replace", help="Also take bands that a burst already has.")] = False,
+    lake: LakePath = DEFAULT_LAKE,
+    settings: BurstSettings,
+    reading: ReadSettings,
 ) -> None:
-    """Process your own files. Each takes the place of its burst's curve, and the archive never overwrites it."""
+    """Process your own files. Their bands join their burst's, and the archive never overwrites them."""
     from grb_assets.pipeline.bursts import files, imports
 
     inputs = files.expand(paths)
     env = environment(lake, create=True)
-    imported = imports.register(env, inputs, reading.options())
+    imported = imports.register(env, inputs, reading.options(), replace=replace)
     for note in imported.notes:
         display.note(note)
     display.finish([*imported.errors, *process(env, list(imported.hashes), settings)])

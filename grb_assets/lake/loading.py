@@ -189,10 +189,10 @@ def _shown(records: list[Record]) -> dict[str, list[Part]]:
             ending = {"status": record.status, "reason": record.reason or None}
             holds_earlier_curve = bool(raw and raw.files) and "raw_light_curves" in record.failures
             rows["burst_status"].append(burst | ending | {"holds_earlier_curve": holds_earlier_curve})
-        for file in record.sources:
+        for file in [*record.sources, *record.added]:
             version = {"sha256": file.sha256, "origin": file.origin, "location": file.location}
             source = "imported_files" if file.origin == "import" else "swift_archive"
-            is_active = raw is not None and raw.inputs.get(source) == file.sha256
+            is_active = raw is not None and (raw.inputs.get(source) == file.sha256 or file in record.added)
             rows["raw_versions"].append(burst | version | {"is_active": is_active})
         for name, entry in record.entries.items():
             asset, _, variant = name.partition("/")

@@ -57,6 +57,11 @@ class CurveFile:
     member: str | None = None
     """The burst's name inside the file."""
 
+    @property
+    def place(self) -> tuple[str, str | None]:
+        """What all versions of one file share."""
+        return self.location, self.member
+
 
 @dataclass
 class Record:
@@ -74,6 +79,8 @@ class Record:
     """The methods or networks that have been asked for, each with the settings that are its own."""
     sources: list[CurveFile] = field(default_factory=list)
     """The active one last."""
+    added: list[CurveFile] = field(default_factory=list)
+    """Imported files whose bands join the active one's. Where two have a band, the later counts."""
     absence: dict[str, str] = field(default_factory=dict)
     """Why the archive gave no curve, by product."""
     warnings: list[str] = field(default_factory=list)
@@ -97,6 +104,11 @@ class Record:
         """Whether the burst's curve is a user's file."""
         return bool(self.sources) and self.sources[-1].origin == "import"
 
+    @property
+    def imported_files(self) -> list[CurveFile]:
+        """The user's files that the burst's curves come from."""
+        return [*self.sources[-1:], *self.added] if self.is_imported else self.added
+
     def activate(self, file: CurveFile) -> None:
         """Make `file` the burst's active one, keeping the earlier ones."""
         others = [old for old in self.sources if (old.sha256, old.origin) != (file.sha256, file.origin)]
@@ -116,6 +128,7 @@ class Record:
         record = cls(**stored)
         record.entries = {name: Entry(**entry) for name, entry in stored["entries"].items()}
         record.sources = [CurveFile(**source) for source in stored["sources"]]
+        record.added = [CurveFile(**source) for source in stored.get("added", ())]
         for name, entry in record.entries.items():
             entry.displays = {asset: Display(**each) for asset, each in stored["entries"][name]["displays"].items()}
         return record

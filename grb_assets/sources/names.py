@@ -32,6 +32,20 @@ def lake_key(text: str) -> str:
     spaced = text.replace(" ", "_")
     if is_key(spaced):
         return spaced
+    return _hashed(text)
+
+
+def lake_keys(texts: Iterable[str]) -> list[str]:
+    """`lake_key` for the names of one table, where `my burst` must not merge with `my_burst`. Empty ones stay so."""
+    stripped = [text.strip() for text in texts]
+    keys, typed = [text and lake_key(text) for text in stripped], set(stripped)
+    return [
+        _hashed(text) if key != text and key in typed and not burst_name(text) else key
+        for text, key in zip(stripped, keys, strict=True)
+    ]
+
+
+def _hashed(text: str) -> str:
     kept = re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")[:60]
     return f"{kept or 'burst'}-{zlib.crc32(text.encode(errors='replace')):08x}"
 

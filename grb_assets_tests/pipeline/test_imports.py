@@ -1,11 +1,16 @@
+import shutil
+
+import pytest
+
+from grb_assets.curves.light_curve import XRT_BAND
 from grb_assets.pipeline.bursts import imports
 from grb_assets.sources import simulator
 from grb_assets.sources.readers import ReadOptions
-from grb_assets_tests.helpers import name_of, process, sql
+from grb_assets_tests.helpers import name_of, process, sql, states
 
 
-def take_in(env, *paths):
-    result = imports.register(env, paths, ReadOptions())
+def take_in(env, *paths, **options):
+    result = imports.register(env, paths, ReadOptions(), **options)
     process(env, list(result.hashes))
     return result
 
@@ -13,7 +18,9 @@ def take_in(env, *paths):
 def test_an_import_takes_the_archives_place_for_good(env, tmp_path):
     process(env, [name_of(1)])
     (own := tmp_path / "600102.qdp").write_bytes(simulator.flux_qdp(7))
-    assert list(take_in(env, own).hashes) == [name_of(1)]
+    assert "--replace" in take_in(env, own).errors[0]
+    assert sql(env.lake, "SELECT origin FROM raw_versions") == [("xrt",)]
+    assert list(take_in(env, own, replace=True).hashes) == [name_of(1)]
     own.write_text("ruined")
     assert take_in(env, own).errors
     process(env, [name_of(1)])
@@ -45,3 +52,46 @@ def test_names_and_bands_in_a_table_stay_inside_the_lake(env, tmp_path):
     names = take_in(env, table).hashes
     assert set(tmp_path.iterdir()) == before and sorted(names) == env.lake.names()
     assert sql(env.lake, "SELECT count(DISTINCT grb), min(band) FROM reconstructed_curves") == [(2, "../'b")]
+
+
+def optical(path, bands="R", count=6):
+    rows = [f"{band},{100 * 2**k},{50 / 2**k},{5 / 2**k}" for band in bands for k in range(count)]
+    path.write_text("\n".join(["band,time (s),flux [mJy],flux_err", *rows]))
+    return path
+
+
+def bands(env):
+    found = sql(env.lake, f"SELECT band, count(*) FROM raw_light_curves WHERE grb = '{name_of(1)}' GROUP BY 1")
+    return {band.replace(XRT_BAND, "X"): count for band, count in found}
+
+
+@pytest.mark.parametrize("has_curve", [True, False])
+def test_a_new_band_joins_its_burst_offline_and_the_archive_is_still_followed(env, mirror, tmp_path, has_curve):
+    mirror.write(1, 10) if has_curve else mirror.path(1).unlink()
+    process(env, [name_of(1)])
+    shutil.move(mirror.root, away := tmp_path / "away")
+    assert list(take_in(env, optical(tmp_path / "GRB600102A_R.csv")).hashes) == [name_of(1)]
+    assert bands(env) == {"R": 6} | ({"X": 10} if has_curve else {})
+    shutil.move(away, mirror.root)
+    mirror.write(1, 15)
+    process(env, [name_of(1)])
+    assert bands(env) == {"R": 6, "X": 15} and states(env, "plateau_fits") == {name_of(1): "fresh"}
+
+
+def test_only_the_bands_that_clash_need_replace_and_only_they_go(env, mirror, tmp_path):
+    mirror.write(1, 10)
+    first = optical(tmp_path / "GRB600102A_a.csv", "RV")
+    assert not take_in(env, first, shutil.copy(mirror.path(1), tmp_path / "GRB600102A.qdp")).errors
+    second = optical(tmp_path / "GRB600102A_b.csv", "VB", 7)
+    assert "the band V" in take_in(env, second).errors[0]
+    assert bands(env) == {"R": 6, "V": 6, "X": 10}
+    take_in(env, second, replace=True)
+    assert bands(env) == {"R": 6, "V": 7, "B": 7, "X": 10}
+    assert not take_in(env, optical(second, "VB", 8)).errors
+    assert bands(env) == {"R": 6, "V": 8, "B": 8, "X": 10}
+
+
+def test_names_that_differ_by_a_space_stay_apart(env, tmp_path):
+    rows = [f"{grb},{t},1e-{t},1e-12" for grb in ("my burst", "my_burst") for t in (8, 9)]
+    (table := tmp_path / "two.csv").write_text("\n".join(["grb,time,flux,flux_err", *rows]))
+    assert len(take_in(env, table).hashes) == 2 and "my_burst" in env.lake.names()

@@ -1,13 +1,16 @@
-"""A user's files as the active curves of their bursts."""
+"""A user's files as curves of their bursts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
-from grb_assets.errors import InputError, NoResultError
-from grb_assets.lake.manifest import CurveFile
+from grb_assets.curves.light_curve import XRT_BAND
+from grb_assets.errors import GrbError, InputError, NoResultError
+from grb_assets.lake.manifest import CurveFile, Record
 from grb_assets.pipeline.bursts import files, swift_catalogue
+from grb_assets.pipeline.bursts.raw_light_curves import Download
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.sources import readers
 from grb_assets.sources.names import identity
@@ -24,50 +27,108 @@ class Imported:
     errors: list[str] = field(default_factory=list)
 
 
-def register(env: Environment, paths: Sequence[Path], options: readers.ReadOptions) -> Imported:
-    """Copy each readable file into the lake. A file that cannot be read changes nothing."""
-    lake, result = env.lake, Imported()
-    records = [lake.parse(owner, data) for owner, data in lake.manifests("bursts/").items()]
-    listed = [row["grb"] for row in swift_catalogue.listed(lake).values()]
-    spellings = {identity(name): name for name in [*listed, *(record.name for record in records)]}
-    earlier = {(s.location, s.member): record.name for record in records for s in record.sources[-1:]}
-    taken: set[str] = set()
+def register(
+    env: Environment, paths: Sequence[Path], options: readers.ReadOptions, *, replace: bool = False
+) -> Imported:
+    """Copy each readable file into the lake. A file that cannot be read changes nothing.
 
-    holders = {record.name: Path(s.location) for record in records for s in record.sources[-1:] if s.origin == "import"}
-
-    def is_taken(burst: str | None, path: Path, name: str) -> bool:
-        # A name made from a path stays with that path. A burst's own passes to its newest file, unless the
-        # earlier file is still there and has the same stem or shares the inbox.
-        if holder := holders.get(name):
-            in_inbox = all(each.is_relative_to(lake.root / "inbox") for each in (holder, path.resolve()))
-            if holder.exists() and (in_inbox or holder.stem == path.stem):
-                return True
-        return identity(name) in taken or (name != burst and identity(name) in spellings)
-
+    New bands join their burst. A band that it already has from another file is only taken with `replace`.
+    """
+    importer = _Importer(env, options, replace)
     for path in paths:
         try:
-            curves = readers.read_bytes(data := readers.load(path), str(path), options)
+            importer.take(path)
         except NoResultError as error:
-            result.notes.append(f"skipped {error}")
-            continue
+            importer.result.notes.append(f"skipped {error}")
         except InputError as error:
-            result.errors.append(str(error))
-            continue
-        result.notes += [f"{path}: {cleaning.describe(curve.dropped)}" for curve in curves if curve.dropped]
-        content_hash, location = env.remote.keep(data), str(path.resolve())
-        for member in dict.fromkeys(curve.name for curve in curves):
-            burst = member and spellings.get(identity(member), member)
-            name = earlier.get((location, member), "")
-            if not name or identity(name) in taken:
-                name = files.distinct_name(burst, path, partial(is_taken, burst, path))
-                result.notes += [f"{path} takes the place of {holders[name]} as {name}"] if name in holders else []
-            if name != files.distinct_name(burst, path, lambda _: False):
-                result.notes.append(f"{path} is imported as {name}, since its name is taken")
-            taken.add(identity(name))
-            result.hashes[name] = content_hash
-            with lake.lock(f"bursts/{name}"):
-                record = lake.record(f"bursts/{name}")
-                record.activate(CurveFile(content_hash, "import", location, asdict(options), member))
-                record.failures.pop("raw_light_curves", None)  # It was that of another file.
-                lake.commit(record)
-    return result
+            importer.result.errors.append(str(error))
+    return importer.result
+
+
+class _Importer:
+    """One command's imports, which must not take each other's names."""
+
+    def __init__(self, env: Environment, options: readers.ReadOptions, replace: bool) -> None:
+        self.env, self.options, self.replace, self.result = env, options, replace, Imported()
+        records = [env.lake.parse(owner, data) for owner, data in env.lake.manifests("bursts/").items()]
+        listed = [row["grb"] for row in swift_catalogue.listed(env.lake).values()]
+        self.spellings = {identity(name): name for name in [*listed, *(record.name for record in records)]}
+        self.earlier = {file.place: record.name for record in records for file in record.imported_files}
+        self.holders = {record.name: [Path(file.location) for file in record.imported_files] for record in records}
+        self.taken: dict[str, str] = {}
+
+    def take(self, path: Path) -> None:
+        """Import every burst of one file."""
+        curves = readers.read_bytes(data := readers.load(path), str(path), self.options)
+        self.result.notes += [f"{path}: {cleaning.describe(curve.dropped)}" for curve in curves if curve.dropped]
+        content_hash, bands_of = self.env.remote.keep(data), defaultdict(set)
+        for curve in curves:
+            bands_of[curve.name].add(curve.band)
+        for member, bands in bands_of.items():
+            file = CurveFile(content_hash, "import", str(path.resolve()), asdict(self.options), member)
+            name = self._name(path, file, bands)
+            with self.env.lake.lock(f"bursts/{name}"):
+                record = self.env.lake.record(f"bursts/{name}")
+                if (clashes := self._clashes(record, file, bands)) and not self.replace:
+                    self.result.errors.append(
+                        f"{path}: {name} already has {clashes}. To take this file in its place, use "
+                        "`grb import --replace`. To keep both, give it another name"
+                    )
+                    continue
+                self.result.notes += [f"{path} takes the place of {name}'s {clashes}"] if clashes else []
+                self._join(record, file, bands)
+                self.env.lake.commit(record)
+            self.taken[identity(name)], self.result.hashes[name] = name, content_hash
+
+    def _name(self, path: Path, file: CurveFile, bands: set[str]) -> str:
+        """A file keeps its earlier name, or else joins its burst if their bands differ."""
+        key = identity(file.member or "")
+        burst = file.member and self.spellings.get(key, self.taken.get(key, file.member))
+        name = self.earlier.get(file.place, "")
+        if not name and burst and not self._clashes(self.env.lake.record(f"bursts/{burst}"), file, bands):
+            name = burst
+        if not name:
+            name = files.distinct_name(burst, path, partial(self._is_taken, burst, path))
+        if name != files.distinct_name(burst, path, lambda _: False):
+            self.result.notes.append(f"{path} is imported as {name}, since its name is taken")
+        return name
+
+    def _is_taken(self, burst: str | None, path: Path, name: str) -> bool:
+        """A name made from a path stays with that path. Two files of one stem, or both in the inbox, both stay."""
+        for holder in () if self.replace else self.holders.get(name, ()):
+            in_inbox = all(each.is_relative_to(self.env.lake.root / "inbox") for each in (holder, path.resolve()))
+            if holder.exists() and (in_inbox or holder.stem == path.stem):
+                return True
+        return identity(name) in self.taken or (name != burst and identity(name) in self.spellings)
+
+    def _bands(self, file: CurveFile) -> set[str]:
+        """A copy that is lost has none to protect."""
+        try:
+            return {curve.band for curve in Download(self.env.remote, file).curves()}
+        except GrbError:
+            return set()
+
+    def _clashes(self, record: Record, file: CurveFile, bands: set[str]) -> str:
+        """In words, the burst's bands that `file` would displace, other than those of its own earlier version."""
+        shown = {band: each for each in [*record.sources[-1:], *record.added] for band in self._bands(each)}
+        return " and ".join(
+            f"the band {band} from {other.location}"
+            for band, other in shown.items()
+            if band in bands and other.place != file.place and other.sha256 != file.sha256
+        )
+
+    def _join(self, record: Record, file: CurveFile, bands: set[str]) -> None:
+        """A file that has all bands of the active one takes its place. Any other is added to it."""
+        record.failures.pop("raw_light_curves", None)  # It was that of other files.
+        if file in record.imported_files:
+            return
+        record.added = [each for each in record.added if each.place != file.place and self._bands(each) - bands]
+        if record.sources:
+            is_whole = self._bands(record.sources[-1]) <= bands
+        else:
+            is_whole = not record.absence or XRT_BAND in bands
+        is_shadowed = any(self._bands(each) & bands for each in record.added)
+        if (record.sources and record.sources[-1].place == file.place) or (is_whole and not is_shadowed):
+            record.activate(file)
+        else:
+            record.added.append(file)

@@ -8,7 +8,7 @@ from typing import Any
 
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.errors import ArchiveError, GrbError, InputError, LostFileError, NoResultError
-from grb_assets.files import digest, sha256
+from grb_assets.files import digest
 from grb_assets.lake.manifest import CurveFile, Record
 from grb_assets.pipeline.bursts import curve_rows, swift_catalogue
 from grb_assets.pipeline.bursts.selection import BURSTS
@@ -24,23 +24,35 @@ from grb_assets.sources.swift import curves as archive
 
 
 @dataclass(frozen=True)
-class _Download:
+class Download:
     """The lake's copy of a burst's file."""
 
     remote: Remote
     file: CurveFile
 
     def curves(self) -> list[LightCurve]:
-        """Every burst and band in the file."""
-        return _parsed(self.remote, self.file.sha256, self.file.location, readers.ReadOptions(**self.file.options))
+        """The burst's bands in the file."""
+        file = self.file
+        curves = _parsed(self.remote, file.sha256, file.location, readers.ReadOptions(**file.options))
+        if file.origin != "import":
+            return [replace(curve, flux_scale=file.origin) for curve in curves]
+        if not (own := [curve for curve in curves if curve.name == file.member]):
+            raise InputError(f"{file.location} no longer gives a curve for {file.member}; import it again")
+        return own
 
-    def as_given(self, details: dict[str, str]) -> Given:
-        """With the file's hash as its version."""
-        trouble = "" if self.remote.is_intact(self.file.sha256) else "the lake's copy of its file is gone or damaged"
-        return Given(self, self.file.sha256, details, trouble)
+    @property
+    def source(self) -> str:
+        """The file's name in the tables."""
+        return Path(self.file.location).name if self.file.origin == "import" else self.file.location
 
 
-@lru_cache(maxsize=1)
+def _given(env: Environment, files: list[CurveFile], version: str, details: dict[str, str]) -> Given:
+    is_intact = all(env.remote.is_intact(file.sha256) for file in files)
+    trouble = "" if is_intact else "the lake's copy of its file is gone or damaged"
+    return Given([Download(env.remote, file) for file in files], version, details, trouble)
+
+
+@lru_cache(maxsize=2)
 def _parsed(remote: Remote, content_hash: str, location: str, options: readers.ReadOptions) -> list[LightCurve]:
     """Cached, since one imported table can hold many bursts."""
     if (data := remote.kept(content_hash)) is None:
@@ -59,10 +71,23 @@ def download(env: Environment, name: str, product: str) -> tuple[CurveFile, list
     return CurveFile(env.remote.keep(fetched.data), product, fetched.location, {"quantity": "flux"}), fetched.problems
 
 
+def _awaits_import(record: Record, product: str) -> bool:
+    """A run that only has to add a user's band does not need the archive, and so works offline."""
+    entry = record.entries.get("raw_light_curves")
+    if not (record.added and entry) or "raw_light_curves" in record.failures:
+        return False
+    is_fetched = entry.inputs.get("swift_archive:product") == product
+    return is_fetched and entry.inputs.get("imported_files:added") != _version_of_added(record)
+
+
+def _version_of_added(record: Record) -> str:
+    return digest([vars(file) for file in record.added])
+
+
 def _fetch_from_archive(env: Environment, record: Record, settings: Settings) -> None:
-    if record.is_imported:
-        return
     product = env.lake.settings["product"]
+    if record.is_imported or _awaits_import(record, product):
+        return
     try:
         file, problems = download(env, record.name, product)
         record.activate(file)
@@ -74,12 +99,12 @@ def _fetch_from_archive(env: Environment, record: Record, settings: Settings) ->
 
 
 def _read_from_archive(env: Environment, record: Record, settings: Settings) -> Given | None:
-    """The value is the download, or the reason that there is none."""
+    """The value is the download in a list, or the reason that there is none."""
     if record.is_imported:
         return None
     product = env.lake.settings["product"]
     if record.sources and (file := record.sources[-1]).origin == product:
-        return _Download(env.remote, file).as_given({"location": file.location, "product": product})
+        return _given(env, [file], file.sha256, {"location": file.location, "product": product})
     if reason := record.absence.get(product):
         return Given(reason, reason, {"product": product})
     raise GrbError(f"the lake's product is now {product}" if record.sources or record.absence else "it is not fetched")
@@ -87,21 +112,23 @@ def _read_from_archive(env: Environment, record: Record, settings: Settings) -> 
 
 def _restore_import(env: Environment, record: Record, settings: Settings) -> None:
     """Copy an imported file again if the lake's copy is lost, and the original is unchanged."""
-    if not record.is_imported or env.remote.is_intact((file := record.sources[-1]).sha256):
-        return
-    with suppress(InputError):
-        if sha256(data := readers.load(Path(file.location))) == file.sha256:
-            env.remote.keep(data)
-            return
-    raise InputError(f"the lake's copy of {file.location} is gone or damaged; import that file again")
+    for file in record.imported_files:
+        if not env.remote.is_intact(file.sha256):
+            with suppress(InputError):
+                env.remote.keep(readers.load(Path(file.location)))
+            if not env.remote.is_intact(file.sha256):
+                raise InputError(f"the lake's copy of {file.location} is gone or damaged; import that file again")
 
 
 def _read_import(env: Environment, record: Record, settings: Settings) -> Given | None:
-    if not record.is_imported:
+    """The value is the downloads."""
+    if not (files := record.imported_files):
         return None
-    file = record.sources[-1]
-    reading = {"location": file.location, "member": file.member, **file.options}
-    return _Download(env.remote, file).as_given({"reading": digest(reading)})
+    details = {"added": _version_of_added(record)} if record.added else {}
+    if not record.is_imported:
+        return _given(env, files, "", details)
+    reading = {"location": files[0].location, "member": files[0].member, **files[0].options}
+    return _given(env, files, files[0].sha256, {"reading": digest(reading)} | details)
 
 
 SWIFT_ARCHIVE = Source(
@@ -116,17 +143,17 @@ IMPORTED_FILES = Source(
 
 
 def _compute(inputs: Inputs, output: Output) -> None:
-    found: _Download | str = inputs.source(IMPORTED_FILES if inputs.has(IMPORTED_FILES) else SWIFT_ARCHIVE)
-    if isinstance(found, str):
-        output.skip(found)
+    of_archive: list[Download] | str = inputs.source(SWIFT_ARCHIVE) if inputs.has(SWIFT_ARCHIVE) else []
+    downloads: list[Download] = inputs.source(IMPORTED_FILES) if inputs.has(IMPORTED_FILES) else []
+    if not isinstance(of_archive, str):
+        downloads = of_archive + downloads
+    elif not downloads:
+        output.skip(of_archive)
         return
-    if (file := found.file).origin == "import":
-        curves, source = [curve for curve in found.curves() if curve.name == file.member], Path(file.location).name
-        if not curves:
-            raise InputError(f"{file.location} no longer gives a curve for {file.member}; import it again")
-    else:
-        curves, source = [replace(curve, flux_scale=file.origin) for curve in found.curves()], file.location
-    output.table("raw_light_curves", [curve_rows.from_curve(c) | {"grb": inputs.key, "source": source} for c in curves])
+    by_band = {curve.band: (curve, each.source) for each in downloads for curve in each.curves()}
+    rows = [curve_rows.from_curve(curve) | {"grb": inputs.key, "source": source} for curve, source in by_band.values()]
+    output.table("raw_light_curves", rows)
+    curves = [curve for curve, _ in by_band.values()]
     dropped = [{"grb": inputs.key, "reason": why, "n_rows": n} for c in curves for why, n in c.dropped.items()]
     if dropped:
         output.table("dropped_rows", dropped)

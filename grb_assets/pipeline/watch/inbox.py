@@ -3,12 +3,12 @@
 import json
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from grb_assets.errors import InputError
-from grb_assets.files import sha256, write_atomically
-from grb_assets.lake.manifest import Record
+from grb_assets.files import digest, sha256, write_atomically
+from grb_assets.lake.manifest import CurveFile, Record
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.bursts import imports
@@ -58,7 +58,7 @@ def compare(env: Environment, busy: Collection[str] = ()) -> Look:
     for record in _from_inbox(env.lake):
         raw = raw_step(survey, record.name)
         if raw.outdated and not raw.failure and record.name not in busy and len(look.wanted) < MAX_RUNS:
-            look.wanted[record.name] = record.sources[-1].sha256
+            look.wanted[record.name] = digest([file.sha256 for file in record.imported_files])
     return look
 
 
@@ -75,40 +75,48 @@ def _stamps(inbox: Path) -> dict[str, str]:
 
 def _from_inbox(lake: Lake) -> list[Record]:
     records = [lake.parse(owner, data) for owner, data in lake.manifests(BURSTS.folder).items() if b"inbox" in data]
-    return [each for each in records if each.is_imported and "inbox" in Path(each.sources[-1].location).parts]
+    return [each for each in records if any(map(_is_in_inbox, each.imported_files))]
+
+
+def _is_in_inbox(file: CurveFile) -> bool:
+    return "inbox" in Path(file.location).parts
 
 
 def _read(env: Environment, path: Path, look: Look) -> list[str]:
-    """Import one file, and give its bursts. A file that gives none gets a note beside it."""
+    """Import one file, and give its bursts. A file that is refused, wholly or in part, gets a note beside it."""
     (note := path.with_name(path.name + NOTE_SUFFIX)).unlink(missing_ok=True)
     result, twins = imports.Imported(), _holding_the_same(env.lake, path)
-    if copied := [record for record in twins if Path(record.sources[-1].location).exists()]:
-        result.errors.append(f"{path} is a copy of {copied[0].sources[-1].location}, which is {copied[0].name}")
+    if copied := [f"{file.location}, which is {name}" for name, file in twins if Path(file.location).exists()]:
+        result.errors.append(f"{path} is a copy of {copied[0]}")
     else:
-        for record in twins:
-            _relocate(env.lake, record.owner, path)
-            look.notes.append(f"{path} is the file of {record.name}, renamed")
+        for name, file in twins:
+            _relocate(env.lake, name, file, path)
+            look.notes.append(f"{path} is the file of {name}, renamed")
         result = imports.register(env, [path], readers.ReadOptions())
     if result.hashes:
         look.notes += [*result.notes, f"{path} is imported as {', '.join(result.hashes)}"]
-    else:
+    if result.errors or not result.hashes:
         note.write_text("\n".join(result.errors + result.notes) + "\n")
         look.problems += result.errors + result.notes
     return list(result.hashes)
 
 
-def _holding_the_same(lake: Lake, path: Path) -> list[Record]:
-    """The bursts whose file has this one's content, under another name in the inbox."""
+def _holding_the_same(lake: Lake, path: Path) -> list[tuple[str, CurveFile]]:
+    """The bursts that have this content from another file in the inbox, each with that file."""
     try:
         content_hash = sha256(readers.load(path))
     except InputError:
         return []
-    same = [record for record in _from_inbox(lake) if record.sources[-1].sha256 == content_hash]
-    return [record for record in same if record.sources[-1].location != str(path.resolve())]
+    files = [(each.name, file) for each in _from_inbox(lake) for file in each.imported_files if _is_in_inbox(file)]
+    return [
+        (name, file) for name, file in files if file.sha256 == content_hash and file.location != str(path.resolve())
+    ]
 
 
-def _relocate(lake: Lake, owner: str, path: Path) -> None:
-    with lake.lock(owner):
-        record = lake.record(owner)
-        record.activate(replace(record.sources[-1], location=str(path.resolve())))
+def _relocate(lake: Lake, name: str, moved: CurveFile, path: Path) -> None:
+    with lake.lock(BURSTS.owner(name)):
+        record = lake.record(BURSTS.owner(name))
+        for file in record.imported_files:
+            if file == moved:
+                file.location = str(path.resolve())
         lake.commit(record)

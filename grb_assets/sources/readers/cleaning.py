@@ -9,7 +9,7 @@ import numpy as np
 from grb_assets.arrays import Mask, Strings
 from grb_assets.curves.light_curve import CGS_FLUX, XRT_BAND, LightCurve, Quantity
 from grb_assets.errors import InputError, NoResultError
-from grb_assets.sources.names import lake_key
+from grb_assets.sources.names import lake_keys
 from grb_assets.sources.readers import sections
 from grb_assets.sources.readers.block import Block, ReadOptions
 from grb_assets.sources.readers.rows import Rows, to_rows
@@ -33,7 +33,7 @@ def to_curves(blocks: list[Block], options: ReadOptions) -> list[LightCurve]:
     if np.any(rows.time_s > 0) and np.nanmin(rows.time_s) > _MISSION_TIME_S:
         raise InputError("expected times since the trigger, got what look like mission times; subtract the trigger's")
     spelled, spelling = np.unique(rows.burst, return_inverse=True)
-    keys = np.array([name and lake_key(name) for name in spelled.tolist()])[spelling]
+    keys = np.array(lake_keys(spelled.tolist()))[spelling]
     if len(spelled) > 1 and not spelled[0]:
         raise InputError("some rows name their burst and others do not")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 
 import dagster as dg
 
@@ -63,9 +64,10 @@ def _why_no_run(look: Look, when_well: str) -> str:
     return "Waiting to try again; see the tick's log." if look.wanted else " ".join(look.notes[:1]) or when_well
 
 
-def _result(requests: list[dg.RunRequest], why_none: str) -> dg.SensorResult:
-    """The lake holds all state. The cursor only says so."""
-    return dg.SensorResult(requests, skip_reason=None if requests else why_none, cursor="none")
+def _result(requests: list[dg.RunRequest], why_none: str, problems: Sequence[str] = ()) -> dg.SensorResult:
+    """The lake holds all state. The list of ticks shows each one's cursor, so that says whether all was well."""
+    cursor = "trouble: see logs" if problems else "ok"
+    return dg.SensorResult(requests, skip_reason=None if requests else why_none, cursor=cursor)
 
 
 @dg.sensor(
@@ -86,7 +88,9 @@ def new_bursts(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.Se
     requests = _of_bursts(context, look)
     if look.list_version and not (requests or running):  # A burst's run would also update the catalogue.
         requests = _request(context, jobs.update_catalogue.name, None, look.list_version[:20])
-    return _result(requests, _why_no_run(look, f"No new burst, and no change in the {look.answers} that were due."))
+    return _result(
+        requests, _why_no_run(look, f"No new burst, and no change in the {look.answers} that were due."), look.problems
+    )
 
 
 @dg.schedule(
@@ -126,7 +130,7 @@ def inbox(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.SensorR
     env = lake.environment()
     look = inbox_files.compare(env, attempts.partitions_of(attempts.under_way(env.lake, context.instance)))
     why_none = f"Refused: {look.problems[0]}" if look.problems else _why_no_run(look, "No new file.")
-    return _result(_of_bursts(context, look, jobs.BURST_ASSETS), why_none)
+    return _result(_of_bursts(context, look, jobs.BURST_ASSETS), why_none, look.problems)
 
 
 @dg.sensor(

@@ -158,3 +158,10 @@ def test_published_fits(data):
 
     assert agreement("plateau_curves", EVERYTHING, 0.1) >= 0.88
     assert agreement("mirror/saved/burst_analyser", Window(), 0.2) >= 0.85
+
+
+def test_a_scan_in_pieces_gives_the_same_fit(monkeypatch):
+    points = simulated(1).detections()
+    whole = solve(WILLINGALE, points)
+    monkeypatch.setattr("grb_assets.curves.plateau.least_squares._MOST_CELLS", 3 * len(points))
+    np.testing.assert_allclose(solve(WILLINGALE, points).values, whole.values, rtol=1e-9)

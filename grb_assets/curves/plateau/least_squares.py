@@ -11,6 +11,8 @@ from grb_assets.errors import NoResultError
 
 _GRID_DEX = 0.04
 _MARGIN_DEX = 0.5
+_MOST_CELLS = 2_000_000
+"""Trial breaks times points in one array, which bounds the memory of a long curve."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,9 @@ class Solution:
 
 def profile(model: Model, points: Points, log_ta: Floats) -> tuple[Floats, Floats]:
     """For each trial break, the least chi-square (m,) and the other parameters (m, k), by linear algebra."""
+    if len(log_ta) > 1 and len(log_ta) * len(points) > _MOST_CELLS:
+        chi2s, rests = zip(*(profile(model, points, half) for half in np.array_split(log_ta, 2)), strict=True)
+        return np.concatenate(chi2s), np.concatenate(rests)
     weight = points.log_err**-2
     mean = weight / weight.sum()
     shapes = np.stack(model.shapes(points.log_time - log_ta[:, None]), axis=1)

@@ -222,7 +222,16 @@ def test_limits(tmp_path):
     with pytest.raises(InputError, match="past the limit of 100 MB"):
         load(tmp_path / "huge")
     with pytest.raises(InputError, match="past the limit of 1,000,000"):
-        read(b"1 1 1\n" * (block.MAX_ROWS + 1))
+        read(b"1 1 1\n" * (block.MAX_ROWS + 20_000))
+
+
+def test_the_limit_counts_rows_and_not_lines(monkeypatch):
+    for module in ("block", "text"):
+        monkeypatch.setattr(f"grb_assets.sources.readers.{module}.MAX_ROWS", 3)
+    table = "# a comment\ntime,flux,flux_err\n" + "".join(f"{t},1e-9,1e-10\n" for t in (10, 20, 30))
+    assert len(read_bytes(table.encode(), "")[0].flux) == 3
+    with pytest.raises(InputError, match="4 rows are past the limit of 3"):
+        read_bytes(f"{table}40,1e-9,1e-10\n".encode(), "")
 
 
 PIECES = [*QDP.split(), *'\n\n\n\t\t ,;|"#!', "time", "flux", "err", "mag", "grb", "nan", "1e999", "xrtpcflux", "[d]"]

@@ -5,9 +5,10 @@ import re
 from grb_assets.errors import InputError, NoResultError
 from grb_assets.sources.names import burst_within
 from grb_assets.sources.readers import cells, columns, headers, sections
-from grb_assets.sources.readers.block import Block, ReadOptions, check_rows
+from grb_assets.sources.readers.block import MAX_ROWS, Block, ReadOptions, check_rows
 from grb_assets.sources.readers.headers import Stretch
 
+_OTHER_LINES = 10_000
 _PLOT_COMMAND = re.compile(r"(lab(el)?|log|skip|r|rescale|co(lor)?|ma(rk(er)?)?|line|lw|cs|font|time off|win)\b")
 _SPACED_NAME = re.compile(r"[^\s\[(]+(?:\s*(?:\[[^\]]*\]|\([^)]*\)))?")
 
@@ -16,7 +17,9 @@ def decode(data: bytes) -> list[str]:
     """The lines of a UTF-8 file. Other bytes are harmless in comments, and no number elsewhere."""
     if b"\0" in data:
         raise InputError("expected UTF-8 text, got UTF-16 or a binary format; save it as CSV (UTF-8)")
-    check_rows(max(data.count(b"\n"), data.count(b"\r")))
+    # Counting lines refuses a far too long file at once. Rows are counted exactly once they are known.
+    if (n_lines := max(data.count(b"\n"), data.count(b"\r"))) > MAX_ROWS + _OTHER_LINES:
+        check_rows(n_lines)
     return data.decode("utf-8-sig", errors="replace").replace("\N{MINUS SIGN}", "-").splitlines()
 
 
@@ -37,6 +40,7 @@ def read(data: bytes, options: ReadOptions) -> list[Block]:
         raise NoResultError("the table has no rows")
     if not stretches:
         raise InputError("found no rows of numbers")
+    check_rows(sum(len(stretch.rows) for stretch in stretches))
     preamble = " ".join(" ".join(line) for line in stretches[0].lead)
     band = re.search(r"; band (.+?);", preamble)
     scale = "xrt" if "swift/xrt" in preamble.lower() else "unknown"

@@ -180,6 +180,16 @@ def test_a_renamed_or_copied_file_is_no_second_burst(tick, folder, env):
     assert settle() == [] == env.lake.names()
 
 
+def test_the_inbox_adds_a_band_and_replaces_none(tick, folder, env):
+    process(env, [name_of(1)])
+    (folder / f"{name_of(1)}.qdp").write_bytes(simulator.flux_qdp(2))
+    (folder / f"{name_of(1)}_R.csv").write_text("band,time,mag,mag_err\nR,100,15,0.1\nR,900,17,0.1\n")
+    assert [tick(inbox) for _ in range(3)] == [[], [name_of(1)], []]
+    assert "--replace" in (folder / f"{name_of(1)}.qdp.rejected.txt").read_text()
+    sources = sql(env.lake, "SELECT DISTINCT parse_filename(source) FROM raw_light_curves ORDER BY 1")
+    assert sources == [(f"{name_of(1)}_R.csv",), ("flux.qdp",)]
+
+
 def test_the_lake_is_checked_once_after_each_change(dagster, env):
     assert [dagster.tick(lake_changes) for _ in range(2)] == [["publish"], []]
     process(env, [name_of(1)])

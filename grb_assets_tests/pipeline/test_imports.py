@@ -70,11 +70,12 @@ def test_a_new_band_joins_its_burst_offline_and_the_archive_is_still_followed(en
     mirror.write(1, 10) if has_curve else mirror.path(1).unlink()
     process(env, [name_of(1)])
     shutil.move(mirror.root, away := tmp_path / "away")
-    assert list(take_in(env, optical(tmp_path / "GRB600102A_R.csv")).hashes) == [name_of(1)]
+    for _ in range(2):
+        assert list(take_in(env, optical(tmp_path / "GRB600102A_R.csv")).hashes) == [name_of(1)]
     assert bands(env) == {"R": 6} | ({"X": 10} if has_curve else {})
     shutil.move(away, mirror.root)
     mirror.write(1, 15)
-    process(env, [name_of(1)])
+    assert not process(env, [name_of(1)])[name_of(1)].warnings
     assert bands(env) == {"R": 6, "X": 15} and states(env, "plateau_fits") == {name_of(1): "fresh"}
 
 

@@ -71,11 +71,10 @@ class _Importer:
                 record = self.env.lake.record(f"bursts/{name}")
                 if (clashes := self._clashes(record, file, bands)) and not self.replace:
                     self.result.errors.append(
-                        f"{path}: {name} already has {clashes}. To take this file in its place, use "
-                        "`grb import --replace`. To keep both, give it another name"
+                        f"{path}: {name} already has {clashes}; `grb import --replace` replaces it"
                     )
                     continue
-                self.result.notes += [f"{path} takes the place of {name}'s {clashes}"] if clashes else []
+                self.result.notes += [f"{path} replaces {clashes} in {name}"] if clashes else []
                 self._join(record, file, bands)
                 self.env.lake.commit(record)
             self.taken[identity(name)], self.result.hashes[name] = name, content_hash

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grb_assets.curves.light_curve import LightCurve
-from grb_assets.errors import ArchiveError, GrbError, InputError, LostFileError, NoResultError
+from grb_assets.errors import ArchiveError, GrbError, InputError, LostFileError, NoResultError, UnreachableError
 from grb_assets.files import digest
 from grb_assets.lake.manifest import CurveFile, Record
 from grb_assets.pipeline.bursts import curve_rows, swift_catalogue
@@ -92,10 +92,14 @@ def _fetch_from_archive(env: Environment, record: Record, settings: Settings) ->
         file, problems = download(env, record.name, product)
         record.activate(file)
         record.warnings = [f"{record.name} may have more data: {problem}" for problem in problems]
+    except UnreachableError as error:
+        if not record.added:
+            raise
+        record.warnings = [f"only {record.name}'s imported bands are up to date: {error}"]
     except NoResultError as error:
         if record.sources and record.sources[-1].origin == product:
             raise ArchiveError(f"{error}; the tables hold the last good version") from error
-        record.absence = {product: str(error)}
+        record.absence, record.warnings = {product: str(error)}, []
 
 
 def _read_from_archive(env: Environment, record: Record, settings: Settings) -> Given | None:

@@ -99,12 +99,9 @@ def _unknown_target(remote: Remote) -> list[str]:
 
 def _table(remote: Remote, name: str) -> list[str]:
     _, burst, expected = _EXPECTED[name]
-    data = tables.fetch_one(remote, name)
-    if data is None and name == "xrt" and remote.mirror:
-        name, expected = "live", {"Redshift": expected["Redshift"]}
-        data = tables.fetch_one(remote, name)
-    if data is None:
-        return [f"{tables.TABLES[name].location.partition('?')[0]} is missing"]
+    name, data = tables.fetch_one(remote, name)
+    if name == "live":  # A mirror's export has no spectra.
+        expected = {"Redshift": expected["Redshift"]}
     if (row := tables.TABLES[name].parse(data).get(identity(burst))) is None:
         return [f"expected a row for {burst}"]
     differences = []

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from grb_assets.errors import GrbError, InputError, NoAnswerError, UnreachableError
+from grb_assets.errors import ArchiveError, GrbError, InputError, NoAnswerError, UnreachableError
 from grb_assets.sources.names import burst_name, identity
 from grb_assets.sources.remote import Remote
 from grb_assets.sources.swift import api
@@ -129,13 +129,16 @@ TABLES = {
 """`live` is a mirror's export of `xrt`, the XRT live catalogue. `table` is the Swift GRB table."""
 
 
-def fetch_one(remote: Remote, name: str) -> bytes | None:
-    """A table's current version, or None if its host or the mirror has none."""
+def fetch_one(remote: Remote, name: str) -> tuple[str, bytes]:
+    """A table's current version, with the name of the table that gave it: a mirror may have `live` for `xrt`."""
     table = TABLES[name]
     if name == "table" and not remote.mirror:
-        remote.accept(table.location, data := api.grb_table(remote, API_COLUMNS), table.parse)
-        return data
-    return remote.get(table.location, table.parse)
+        remote.accept(table.location, export := api.grb_table(remote, API_COLUMNS), table.parse)
+        return name, export
+    for choice in (name, "live") if name == "xrt" and remote.mirror else (name,):
+        if (data := remote.get(TABLES[choice].location, TABLES[choice].parse)) is not None:
+            return choice, data
+    raise ArchiveError(f"{table.location.partition('?')[0]} is missing")
 
 
 def fetch(remote: Remote) -> list[str]:
@@ -146,11 +149,7 @@ def fetch(remote: Remote) -> list[str]:
         if name == "live" or host in unreachable:
             continue
         try:
-            data = fetch_one(remote, name)
-            if data is None and name == "xrt" and remote.mirror:
-                data = fetch_one(remote, "live")
-            if data is None:
-                problems.append(f"{table.location.partition('?')[0]} is missing")
+            fetch_one(remote, name)
         except GrbError as error:
             problems.append(str(error))
             if isinstance(error, UnreachableError | NoAnswerError):

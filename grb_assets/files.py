@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 TEMPORARY_SUFFIX = ".part"
+FIGURE_MARK = "grb-assets"
+"""The creator in a figure's metadata, by which it is told from a user's file."""
 
 
 def write_atomically(path: Path, data: bytes, *, durably: bool = True) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _ROOM_BYTES = 1_000_000
 Format = Literal["csv", "ecsv", "fits", "votable", "latex", "getdist", "arviz", "qdp", "bibtex"]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Also replace files that grb did not write.")]
 _PRODUCTS = {"txt": "getdist", "nc": "arviz", "qdp": "qdp", "bib": "bibtex"}
 
 
@@ -28,13 +29,14 @@ def export(
     analysis: Annotated[str, typer.Option(help="chains: an analysis, or a cosmology such as wcdm_both.")] = "default",
     method: Annotated[str, typer.Option(help="A burst: which reconstruction.")] = "bilstm",
     band: Annotated[str | None, typer.Option(help="A burst: which band, if it has several.")] = None,
+    overwrite: Overwrite = False,
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Write a table with its units, chains for GetDist (.txt) or ArviZ (.nc), a filled curve, or the references."""
-    from grb_assets.files import write_output
     from grb_assets.lake import citations, products
     from grb_assets.lake import export as tables
     from grb_assets.lake.store import Lake
+    from grb_assets.pipeline.publish.outputs import write_exports
     from grb_assets.pipeline.publish.tables import querying, stale_in
     from grb_assets.sources import names
 
@@ -58,13 +60,11 @@ def export(
         elif kind == "qdp":
             found, unknown = names.resolve([what], store.names())
             display.finish(unknown)
-            if out.is_file() and out.stat().st_size and b"Reconstructed by" not in out.read_bytes():
-                raise InputError(f"--out {out} exists, and is not an exported curve; name a new file")
             files = {out: products.filled_qdp(connection, found[0], method, band)}
         else:
             files = {out: tables.table_bytes(connection, f"FROM {what}" if what.isidentifier() else what, kind)}
-    for path, data in files.items():
-        write_output(path, data)
+    write_exports(store, files, overwrite=overwrite)
+    for path in files:
         (print if path.is_file() and not path.is_symlink() else display.note)(path)
 
 
@@ -73,6 +73,7 @@ def plot(
     *,
     out: Annotated[Path | None, typer.Option(help="A folder. Without it, one burst's figure is also opened.")] = None,
     method: Annotated[str | None, typer.Option(help="Show only this reconstruction.")] = None,
+    overwrite: Overwrite = False,
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Draw figures as PNG and PDF, by default in LAKE/figures."""
@@ -83,6 +84,7 @@ def plot(
     env = environment(lake)
     store, paths = env.lake, []
     folder = out or _default_folder(store.root / "figures")
+    overwrite = overwrite or out is None  # The lake's own folder holds figures from before they were marked.
     found, unknown = resolve([name for name in names if name not in ("classes", "calibration", "GRB")], store.names())
     problems = list(map(str, unknown))
     with tables.connect(store) as connection:
@@ -96,11 +98,13 @@ def plot(
                 continue
             for scene in (figures.only(each, method) for each in bands):
                 stem = name if len(bands) == 1 else f"{name}-{lake_key(scene.curve.band)}"
-                paths += figures.save(light_curves.figure(scene.curve, scene.filled, scene.fits), folder / stem)
+                paths += figures.save(
+                    light_curves.figure(scene.curve, scene.filled, scene.fits), folder / stem, overwrite=overwrite
+                )
         for name, figure in figures.by_class(connection, method) if "classes" in names else ():
-            paths += figures.save(figure, folder / name)
+            paths += figures.save(figure, folder / name, overwrite=overwrite)
     if "calibration" in names:
-        paths += _calibration_figures(env, folder)
+        paths += _calibration_figures(env, folder, overwrite=overwrite)
     print("\n".join(map(str, paths)))
     if len(paths) == 2 and not out and sys.stdout.isatty():
         typer.launch(str(paths[0]))
@@ -109,7 +113,7 @@ def plot(
     display.finish(problems)
 
 
-def _calibration_figures(env: "Environment", folder: Path) -> list[Path]:
+def _calibration_figures(env: "Environment", folder: Path, *, overwrite: bool) -> list[Path]:
     from grb_assets.pipeline.assets import GRAPH
     from grb_assets.pipeline.calibration.samples import SAMPLES
     from grb_assets.pipeline.engine.survey import Survey
@@ -117,7 +121,7 @@ def _calibration_figures(env: "Environment", folder: Path) -> list[Path]:
 
     survey, paths = Survey(GRAPH, env), []
     for sample in survey.keys(SAMPLES):
-        paths += sample_figures.write(survey, sample, folder / sample, with_pdf=True)
+        paths += sample_figures.write(survey, sample, folder / sample, with_pdf=True, overwrite=overwrite)
         if (summary := status.of_partition(survey, SAMPLES, sample, sample)).state != "fresh":
             display.note(f"warning: the calibration of {sample} is {summary.state}: {summary.reason}")
     return paths

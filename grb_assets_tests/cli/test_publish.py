@@ -109,6 +109,31 @@ def test_figures_come_as_png_and_pdf(run, tmp_path):
     assert drawn == {"distances", "plane", "hubble_diagram", "corner_default", "corner_paper"}
 
 
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        (["export", "plateau_fits", "--out", "{}/mine.csv"], "mine.csv"),
+        (["export", "chains", "--out", "{}/mine.txt"], "mine.paramnames"),
+        (["plot", BURST, "--out", "{}"], f"{BURST}.pdf"),
+        (["plot", "calibration", "--out", "{}"], "simulated/hubble_diagram.png"),
+    ],
+)
+def test_only_our_own_files_are_overwritten(run, tmp_path, words, name):
+    words = [word.format(tmp_path) for word in words]
+    (own := tmp_path / name).parent.mkdir(exist_ok=True)
+    own.write_text("the user's")
+    with pytest.raises(InputError, match="--overwrite"):
+        run(*words)
+    assert own.read_text() == "the user's"
+    assert str(own) in run(*words, "--overwrite") and str(own) in run(*words)
+
+
+def test_an_export_replaces_an_earlier_one(run, tmp_path):
+    for number in (1, 2):
+        run("export", f"SELECT {number} AS n{number}", "--out", tmp_path / "result.csv")
+    assert (tmp_path / "result.csv").read_text() == "n2\n2\n"
+
+
 def test_the_report_links_only_to_itself_and_spares_other_folders(run, lake, tmp_path):
     for page in (lake / "report").rglob("*.html"):
         for link in re.findall(r'(?:href|src)="([^"]*)"', page.read_text()):

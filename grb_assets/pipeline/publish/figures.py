@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.plateau.fit import PlateauFit
 from grb_assets.curves.reconstruction import Reconstruction
-from grb_assets.files import write_atomically
+from grb_assets.files import write_output
 from grb_assets.lake import database
 from grb_assets.lake.schema import Columns
 from grb_assets.lake.views import PAPER_BURSTS
 from grb_assets.pipeline.bursts import curve_rows, fit_rows
-from grb_assets.pipeline.publish import tables
+from grb_assets.pipeline.publish import outputs, tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,13 +63,15 @@ def only(scene: Scene, method: str | None) -> Scene:
     return replace(scene, filled={name: each for name, each in scene.filled.items() if method in (None, name)})
 
 
-def save(figure: "Figure", stem: Path) -> list[Path]:
+def save(figure: "Figure", stem: Path, *, overwrite: bool) -> list[Path]:
     """Write `stem`.png and `stem`.pdf."""
     from grb_assets.plots.style import render
 
     paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in ("png", "pdf")]
+    for path in () if overwrite else paths:
+        outputs.check_figure(path)
     for path in paths:
-        write_atomically(path, render(figure, path.suffix[1:]))
+        write_output(path, render(figure, path.suffix[1:]))
     return paths
 
 

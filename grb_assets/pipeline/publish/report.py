@@ -141,7 +141,7 @@ def _overviews(
         for old in folder.glob("classes/class_*"):
             old.unlink()
         for name, figure in figures.by_class(connection, None):
-            figures.save(figure, folder / "classes" / name)
+            figures.save(figure, folder / "classes" / name, overwrite=True)
     scores = site.Section(
         "Scores on hidden stretches", "Run `grb gap-benchmark` to score the methods on this lake's bursts."
     )
@@ -163,7 +163,7 @@ def _overviews(
 
     sections, survey, unfresh = [], Survey(GRAPH, Environment(lake)), _unfresh(connection)
     for sample in survey.keys(SAMPLES):
-        paths = sample_figures.write(survey, sample, folder / "calibration" / sample, with_pdf=True)
+        paths = sample_figures.write(survey, sample, folder / "calibration" / sample, with_pdf=True, overwrite=True)
         warning = f"These results are out of date: {unfresh[sample]}. " if sample in unfresh else ""
         sections.append(
             site.Section(

@@ -10,6 +10,7 @@ from grb_assets.files import digest, write_atomically
 from grb_assets.pipeline.calibration.samples import SAMPLES
 from grb_assets.pipeline.engine.asset import Asset
 from grb_assets.pipeline.engine.survey import Assessment, Survey
+from grb_assets.pipeline.publish import outputs
 
 _WRITTEN = ".grb-figures.json"
 """Which files of a folder are ours, by the result that they show. No other file is ever deleted."""
@@ -17,15 +18,15 @@ _WRITTEN = ".grb-figures.json"
 
 def refresh(survey: Survey, sample: str) -> None:
     """Bring LAKE/figures/SAMPLE up to date, after the sample has been calibrated or removed."""
-    write(survey, sample, survey.env.lake.root / "figures" / sample, with_pdf=False)
+    write(survey, sample, survey.env.lake.root / "figures" / sample, with_pdf=False, overwrite=True)
 
 
-def write(survey: Survey, sample: str, folder: Path, *, with_pdf: bool) -> list[Path]:
+def write(survey: Survey, sample: str, folder: Path, *, with_pdf: bool, overwrite: bool) -> list[Path]:
     """Put a sample's figures in `folder`, in place of its earlier ones. A stale result has only its PNG files."""
     earlier: dict[str, list[str]] = {}
     with suppress(FileNotFoundError, ValueError):
         earlier = json.loads((folder / _WRITTEN).read_bytes())
-    written = {}
+    written, ours = {}, {name for names in earlier.values() for name in names}
     for asset, assessment in _drawn_steps(survey, sample):
         assert assessment.entry
         version = digest(asset.name, assessment.entry.files, assessment.entry.figure_files)
@@ -33,12 +34,14 @@ def write(survey: Survey, sample: str, folder: Path, *, with_pdf: bool) -> list[
         has_pdf = any(name.endswith(".pdf") for name in names)
         if not (names and all((folder / name).exists() for name in names) and (has_pdf or not with_pdf)):
             files = _files(survey, asset, assessment, with_pdf=with_pdf)
+            for name in () if overwrite else files.keys() - ours:
+                outputs.check_figure(folder / name)
             for name, data in files.items():
                 write_atomically(folder / name, data)
             names = list(files)
         written[version] = names
     current = {name for names in written.values() for name in names}
-    for name in {name for names in earlier.values() for name in names} - current:
+    for name in ours - current:
         (folder / Path(name).name).unlink(missing_ok=True)
     if written != earlier:
         write_atomically(folder / _WRITTEN, json.dumps(written).encode())

@@ -16,7 +16,6 @@ from grb_assets.lake.store import Lake
 from grb_assets.pipeline.settings import CalibrationSettings, MethodSettings, ReadSettings
 from grb_assets.sources import readers
 from grb_assets.sources.names import identity, lake_key
-from grb_assets.sources.readers import cleaning, structured
 
 if TYPE_CHECKING:
     import duckdb
@@ -27,7 +26,7 @@ def read_all(source: Any, flux: Any = None, flux_err: Any = None, **settings: An
     """Every burst and band of a file, a DataFrame, an astropy table, or arrays of time, flux and its error.
 
     Times are seconds since the trigger unless they carry a unit. An error of zero marks an upper limit.
-    `settings` are `quantity`, `flux_scale`, `sections` and `columns`.
+    `settings` are `quantity`, `flux_scale`, `sections`, `columns` and `trigger`.
     """
     options = ReadSettings.checked(**settings).options()
     if isinstance(source, LightCurve):
@@ -39,7 +38,7 @@ def read_all(source: Any, flux: Any = None, flux_err: Any = None, **settings: An
             raise InputError("expected a file, a table, or three arrays: time, flux and flux_err")
         errors = flux_err * np.ones(np.shape(flux)) if np.ndim(flux_err) == 0 else flux_err
         source = {"time": source, "flux": flux, "flux_err": errors}
-    return cleaning.to_curves(structured.renamed([structured.from_table(source)], options.columns), options)
+    return readers.read_frame(source, options)
 
 
 def read(

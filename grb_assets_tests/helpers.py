@@ -29,6 +29,8 @@ GRB = str(Path(sys.executable).with_name("grb"))
 BURST_ASSETS = GRAPH.names(selection.BURSTS)
 SAMPLE_ASSETS = GRAPH.names(SAMPLES)
 
+FAULTS = Path(__file__).parent / "sources" / "faults"
+
 
 def simulated(number):
     return read_bytes(simulator.flux_qdp(number), "simulated.qdp")[0]

@@ -19,6 +19,7 @@ for name, command in {
     "import": bursts.import_files,
     "remove": remove.remove,
     "calibrate": calibrate.calibrate,
+    "inspect": files.inspect,
     "reconstruct": files.reconstruct,
     "fit": files.fit,
     "gap-benchmark": network.gap_benchmark,

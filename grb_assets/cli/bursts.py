@@ -29,7 +29,7 @@ def run(
     settings: BurstSettings,
 ) -> None:
     """Fetch and process bursts, redoing only what has changed. Settings stay with a burst until you change them."""
-    from grb_assets.pipeline.bursts import selection
+    from grb_assets.pipeline.bursts import imports, selection
     from grb_assets.sources.names import resolve
 
     # An unquoted `GRB 060418` arrives as two words.
@@ -42,6 +42,8 @@ def run(
         for warning in selection.update_catalogue(env):
             display.note(f"warning: {warning}")
     found, unknown = resolve(typed + (selection.of_sample(env, sample) if sample else []), selection.listed(env))
+    for note in imports.join_archive(env, found):
+        display.note(note)
     failures = process(env, found, settings, force=force)
     if sample == "paper":
         print(f"The views paper_table_2 and paper_table_3 fill in with each --method of {', '.join(TABLE_2_METHODS)}.")
@@ -74,10 +76,13 @@ def process(env: "Environment", names: Sequence[str], settings: BurstSettings, *
     from grb_assets.pipeline.engine.runner import Run
 
     changes, assets, needed, failures = settings.given() | {"method": settings.method}, GRAPH.names(BURSTS), [], []
+    check = Run(GRAPH, env, frozenset(assets), names, changes, force)
     with display.progress("Checking", names) as advance:
-        for name, is_needed in Run(GRAPH, env, frozenset(assets), names, changes, force).needed(BURSTS):
+        for name, is_needed in check.needed(BURSTS):
             needed += [name] if is_needed else []
             advance(name)
+    for warning in check.warnings:
+        display.note(f"warning: {warning}")
     if needed:
         from grb_assets.defs.launch import execute
 

@@ -25,12 +25,16 @@ def calibrate(
     *, force: Force = False, lake: LakePath = DEFAULT_LAKE, mirror: Mirror = None, settings: CalibrationSettings
 ) -> None:
     """Fit the Dainotti relation and cosmology to a sample. Settings stay with the sample until you change them."""
+    from grb_assets.pipeline.calibration.plateau_sample import IGNORED_COLUMNS
     from grb_assets.pipeline.calibration.samples import SAMPLES
     from grb_assets.pipeline.publish import tables
 
     env = environment(lake, mirror, create=settings.sample != "lake")
     name, errors = run_calibration(env, settings.sample, settings.given() | ({"force": True} if force else {}))
-    stored = CalibrationSettings(**env.lake.record(SAMPLES.owner(name)).settings)
+    record = env.lake.record(SAMPLES.owner(name))
+    stored = CalibrationSettings(**record.settings)
+    if (sample := record.entries.get("plateau_sample")) and (ignored := sample.notes.get(IGNORED_COLUMNS)):
+        display.note(f"{settings.sample}: ignored: {ignored}")
     display.kept_settings(settings, stored)
 
     shown = ["a", "b", "c0", "k", "sigma_int"] if stored.evolution else ["a", "b", "c0", "sigma_int"]

@@ -9,7 +9,7 @@ import typer
 
 from grb_assets.cli import display
 from grb_assets.cli.options import Files
-from grb_assets.errors import InputError
+from grb_assets.errors import InputError, NoResultError
 from grb_assets.pipeline.settings import FitSettings, MethodSettings, ReadSettings
 from grb_assets.sources.names import burst_within, lake_key
 
@@ -19,6 +19,24 @@ if TYPE_CHECKING:
     from grb_assets.pipeline.bursts.files import FileResult
 
 _OTHER_FORMATS = (".ecsv", ".fits", ".fit", ".vot", ".xml", ".tex", ".parquet", ".json", ".xlsx", ".tsv", ".qdp", ".gz")
+
+
+def inspect(paths: Files, *, reading: ReadSettings) -> None:
+    """Say how each file would be read: its columns, units and limits, and all that is ignored."""
+    from grb_assets.pipeline.bursts import files
+    from grb_assets.sources import readers
+    from grb_assets.sources.readers import account
+
+    problems = []
+    for path in files.expand(paths):
+        try:
+            lines = account.whole(readers.inspect(readers.load(path), str(path), reading.options()))
+            print(path, *lines, sep="\n  ")
+        except NoResultError as error:
+            print(error)
+        except InputError as error:
+            problems.append(error)
+    display.finish(problems)
 
 
 def reconstruct(
@@ -98,7 +116,7 @@ def fit(
     ):
         found = result.bursts or {
             burst_within(result.path.name): [
-                {"model": model, "status": "no_fit", "reason": result.error or result.notes[0]}
+                {"model": model, "status": "no_fit", "reason": result.error or result.notes[-1]}
             ]
         }
         for burst, parts in found.items():

@@ -42,6 +42,8 @@ def run_op(context: dg.AssetExecutionContext, scopes: list[Scope]) -> Iterator[A
         with suppress(OSError, GrbError):
             _publish(env, mirror, will_fail=True)
         raise
+    for warning in run.warnings:
+        context.log.warning(warning)
     problems = list(dict.fromkeys([*run.problems, *(failure.text for failure in run.failures)]))
     _publish(env, mirror, will_fail=bool(problems))
     for sample in set(run.keys.values()) if SAMPLES in scopes else ():

@@ -79,7 +79,22 @@ class ReadSettings(Settings):
         default=None, description="Which product the fluxes come from, where the file does not say."
     )
     sections: Literal["xrt", "bat", "all"] = Field(default="xrt", description="Which Burst Analyser sections to read.")
-    columns: str | None = Field(default=None, description="Names for all columns, such as time,time_err,flux,flux_err.")
+    columns: str | None = Field(
+        default=None, description="Names for all columns, such as 'time [d],flux [mJy],flux_err,ignore'."
+    )
+    trigger: str | None = Field(
+        default=None, description="The burst's date in UTC, or its MJD, for files whose times are dates."
+    )
+
+    @field_validator("trigger", mode="before")
+    @classmethod
+    def _is_a_date(cls, trigger: object) -> str | None:
+        if trigger is None:
+            return None
+        from grb_assets.sources.readers.dates import parse_trigger
+
+        parse_trigger(str(trigger))
+        return str(trigger)
 
     def options(self) -> "ReadOptions":
         """The settings as the readers take them."""

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from grb_assets.errors import ArchiveError, InputError, NoAnswerError, UnreachableError
 from grb_assets.files import digest, read_intact, sha256, write_atomically
 from grb_assets.sources.readers import load
-from grb_assets.sources.readers.block import MAX_BYTES
+from grb_assets.sources.readers.options import MAX_BYTES
 
 if TYPE_CHECKING:
     import requests

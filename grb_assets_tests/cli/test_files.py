@@ -1,8 +1,10 @@
+import re
+
 import numpy as np
 import pandas as pd
 
 from grb_assets.sources import simulator
-from grb_assets_tests.helpers import grb, name_of, process, sql
+from grb_assets_tests.helpers import FAULTS, grb, name_of, process, sql
 
 
 def test_reconstruct_gives_the_lakes_numbers(tmp_path, env, mirror):
@@ -39,3 +41,18 @@ def test_fit_gives_a_row_for_every_file(tmp_path, mirror):
     assert table.status.tolist() == ["ok", "no_fit", "no_fit"] and table.log_ta[1:].isna().all()
     assert abs(table.log_ta[0] - simulator.burst(1).log_ta) < 3 * table.log_ta_err[0]
     assert "not a table of fits" in grb("fit", tmp_path / "few.txt", "--out", tmp_path / "few.txt", status=1).stderr
+
+
+def test_inspect_shows_the_whole_reading_and_goes_on_after_a_refusal(tmp_path):
+    (path := tmp_path / "mine.csv").write_text("# Times in days\n# by me\nt,mag,err,filter,site\n0.5,18,0.1,R,\x1b[2J")
+    done = grb("inspect", FAULTS / "mjd_header.qdp", path, status=1)
+    assert "--trigger" in done.stderr
+    for shown in [
+        "site +ignored",
+        "'Times in days': time unit: days",
+        "'by me': ignored",
+        "band R: 1 detection",
+        "43200 s",
+    ]:
+        assert re.search(shown, done.stdout), shown
+    assert "at 1728 s" in grb("inspect", FAULTS / "mjd_header.qdp", "--trigger", "60400.5").stdout

@@ -155,6 +155,20 @@ def test_the_inbox_waits_for_a_file_and_says_what_it_refuses(tick, folder):
     assert not (folder / "bad.txt.rejected.txt").exists()
 
 
+def test_the_inbox_takes_options_for_a_file_and_for_a_folder(tick, folder, env):
+    (folder / "mine.txt").write_text("".join(f"{0.01 * 2**k} {8 / 2**k} {0.8 / 2**k}\n" for k in range(8)))
+    assert [tick(inbox) for _ in range(2)] == [[], []]
+    assert "mine.txt.options" in (note := folder / "mine.txt.rejected.txt").read_text()
+    (folder / "mine.txt.options").write_text("--columns time [d],value,err")
+    assert [tick(inbox) for _ in range(2)] == [[], []]
+    assert "quote a value with spaces" in note.read_text()
+    (folder / "mine.txt.options").write_text("--columns 'time [d],value,err'")
+    (folder / "all.options").write_text("--quantity count_rate")
+    assert [tick(inbox) for _ in range(2)] == [[], ["mine"]]
+    assert sql(env.lake, "SELECT min(time_s), min(quantity) FROM raw_light_curves") == [(864, "count_rate")]
+    assert not note.exists()
+
+
 def test_an_import_that_was_cut_short_is_asked_for_again(dagster, folder, env):
     for rows in (10, 20):
         (folder / "mine.qdp").write_bytes(b"".join(simulator.flux_qdp(1).splitlines(keepends=True)[: rows + 4]))

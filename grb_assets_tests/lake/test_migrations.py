@@ -51,12 +51,14 @@ def test_a_lake_with_its_database_opens_and_can_grow(tmp_path):
     assert sql(tmp_path, "SELECT count(DISTINCT method) FROM reconstructed_curves") == [(3,)]
 
 
-def test_every_row_and_setting_survives_and_nothing_is_redone(old):
+def test_every_row_and_setting_survives_and_no_fetched_curve_is_redone(old):
     env = Environment(Lake.open(old), folder=old)
     assert env.lake.settings["format_version"] == 2
     assert_whole(old)
     of_bursts = {key: state for key, state in states(env).items() if key[1] not in ("", "mock")}
-    assert set(of_bursts.values()) == {"fresh", "skipped"} and len(of_bursts) == 28
+    assert len(of_bursts) == 28
+    for (_, name, _), state in of_bursts.items():  # Only imports are read again.
+        assert (state == "stale") == env.lake.record(f"bursts/{name}").is_imported
     assert states(env, "distance_network") == {"": "fresh"} and states(env, "swift_catalogue") == {"": "stale"}
     record = env.lake.record("bursts/SIMULATED00002")
     assert record.settings["rise"] and record.variants["willingale"]["seed"] == 3

@@ -15,7 +15,7 @@ LAKE = {"sample": "lake", "network": "gp", "members": 50}
 
 
 def read(path):
-    return sample_file.parse(path.read_bytes(), str(path))
+    return sample_file.parse(path.read_bytes(), str(path)).sample
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_a_users_table_gives_the_same_sample_in_any_dress(tmp_path, table):
     ("spoil", "message"),
     [
         (lambda t: t.drop(columns=["log_fpeak", "log_k_prompt"]), "missing columns: log_fpeak, log_k_prompt or"),
-        (lambda t: t.rename(columns={"log_t_rest": "log_Ta"}), "time frame of log_ta is ambiguous"),
+        (lambda t: t.rename(columns={"log_t_rest": "log_Ta"}), "time frame of log_Ta is ambiguous"),
         (lambda t: t.assign(log_t_obs=t.log_t_rest), "log_t_rest is not log_t_obs"),
         (lambda t: t.assign(log_fpeak=0.5), "line 2: expected a number from -20 to -1 in log_fpeak"),
         (lambda t: t.assign(z=t.z.where(t.index != 3)), "line 5: .* in z"),

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -6,7 +7,7 @@ from grb_assets.curves.light_curve import XRT_BAND
 from grb_assets.pipeline.bursts import imports
 from grb_assets.sources import simulator
 from grb_assets.sources.readers import ReadOptions
-from grb_assets_tests.helpers import name_of, process, sql, states
+from grb_assets_tests.helpers import FAULTS, grb, name_of, process, sql, states
 
 
 def take_in(env, *paths, **options):
@@ -77,6 +78,23 @@ def test_a_new_band_joins_its_burst_offline_and_the_archive_is_still_followed(en
     mirror.write(1, 15)
     assert not process(env, [name_of(1)])[name_of(1)].warnings
     assert bands(env) == {"R": 6, "X": 15} and states(env, "plateau_fits") == {name_of(1): "fresh"}
+
+
+def test_a_burst_that_began_as_an_optical_import_gets_the_archives_curve(env, mirror, tmp_path):
+    mirror.write(1, 10)
+    take_in(env, shutil.copy(FAULTS / "GRB060418_optical.csv", tmp_path / "GRB600102A_optical.csv"))
+    assert bands(env) == {"R": 20}
+    assert imports.join_archive(env, [name_of(1)]) == []
+    process(env, [name_of(1)])
+    assert bands(env) == {"R": 20, "X": 10}
+
+
+def test_an_optical_file_joins_the_real_060418(data, tmp_path):
+    lake = ["--lake", tmp_path / "lake"]
+    grb("run", "060418", "--mirror", data / "mirror", *lake)
+    said = grb("import", FAULTS / "GRB060418_optical.csv", *lake, env=os.environ | {"GRB_MIRROR": str(data / "mirror")})
+    assert "20 detections in R; relative flux; times taken as s" in said.stderr
+    assert sql(tmp_path / "lake", "SELECT DISTINCT band FROM raw_light_curves ORDER BY 1") == [(XRT_BAND,), ("R",)]
 
 
 def test_only_the_bands_that_clash_need_replace_and_only_they_go(env, mirror, tmp_path):

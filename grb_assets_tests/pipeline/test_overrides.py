@@ -1,7 +1,9 @@
 import pytest
 
+from grb_assets.curves.plateau.window import Window
 from grb_assets.errors import InputError
-from grb_assets_tests.helpers import name_of, process, sql
+from grb_assets.pipeline.bursts import overrides
+from grb_assets_tests.helpers import FAULTS, grb, name_of, process, sql
 
 WINDOWS = (
     "SELECT window_source, round(t_start_s), len(flare_start_s) FROM plateau_fits WHERE model = 'bpl' ORDER BY grb"
@@ -26,6 +28,8 @@ def test_overrides_win_and_survive_a_changed_curve(env, mirror):
     [
         ("grb,start\n600102,5", "got start"),
         ("grb,t_start_s,t_end_s\n600102,500,100", "line 2: expected an interval"),
+        ((FAULTS / "overrides_thousands.csv").read_text(), "line 2: .*'1.400', which is ambiguous"),
+        ("# Times are in ks\ngrb,t_start_s\n600102,5", "expected times in seconds"),
         ("grb,flares\n600102,100-200", "line 2: expected flares such as"),
         ("grb,t_start_s\n600102,5\nGRB600102A,6", "line 3: GRB600102A stands twice"),
     ],
@@ -34,3 +38,24 @@ def test_a_bad_table_stops_the_run(env, text, message):
     (env.lake.root / "overrides.csv").write_text(text)
     with pytest.raises(InputError, match=f"overrides.csv: .*{message}"):
         process(env, [name_of(1)])
+
+
+def test_a_row_that_names_no_burst_is_reported(env, mirror):
+    (env.lake.root / "overrides.csv").write_text((FAULTS / "overrides_typo.csv").read_text() + "600103,400,,\n")
+    said = grb("run", name_of(1), "--lake", env.lake.root, "--mirror", mirror.root).stderr
+    assert said.count("overrides.csv has a row") == 1 and "unknown burst 'GRB060481'" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("grb,t_start_s,t_end_s,flares\n", {}),
+        ("grb,t_start_s,t_end_s,flares\nmine,,,none\n", {"MINE": Window(None, None, ())}),
+        ("grb,t_start_s,t_end_s,note\n# why\n060418,400\n", {"GRB060418": Window(400)}),
+        ("grb\tt_start_s\tnote\n60418\t400\tseen on 12 and 13 May, #2\n", {"GRB060418": Window(400)}),
+        ("grb;t_start_s;t_end_s\n060418;1.400,5;250.000\n", {"GRB060418": Window(1400.5, 250_000)}),
+    ],
+)
+def test_tables_as_people_type_them(env, text, expected):
+    (env.lake.root / "overrides.csv").write_text(text)
+    assert overrides.read(env.lake) == expected

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grb_assets.errors import InputError, NoResultError
-from grb_assets.sources.readers import ReadOptions, block, load, read_bytes, read_file
+from grb_assets.sources.readers import ReadOptions, load, options, read_bytes, read_file
 
 QDP = """ ! Swift/XRT lightcurve of trigger: 1, name: GRB 600102A
 
@@ -56,6 +56,7 @@ RESAVINGS = {
     "spaces": lambda text: text.replace("\t", "   ").replace(",", " , "),
     "trailing cells": lambda text: text.replace("\t", ",").replace("\n", ",,\n"),
     "no last newline": str.rstrip,
+    "UTF-16": lambda text: text.encode("utf-16"),
     "Latin-1 comment": lambda text: "# mesuré\n".encode("latin-1") + text.encode(),
 }
 
@@ -134,7 +135,6 @@ def test_bursts_and_bands_never_merge(text):
 
 def test_what_is_not_a_measured_flux_is_not_read_as_one():
     assert read("t,flux [erg/cm2/s/Å],err\n1,1e-15,1e-16")[0].quantity == "flux_density"
-    assert read("t,flux [erg/cm2/s],err\n1,50,5")[0].unit == ""
     assert read("t,flux,err,instrument\n1,1e-7,1e-8,BAT\n90,1e-9,-99,XRT\n99,1e-9,1e-10,XRT")[0].time_s.tolist() == [99]
     with pytest.raises(NoResultError, match="reconstructed, not observed"):
         read("time_s,log_flux,log_flux_err,in_gap\n100,-9,0.1,False")
@@ -187,11 +187,11 @@ def test_every_dropped_row_is_counted():
         ("10 1 1e-9 1e-10", "line 1: .* --columns"),
         ("10 1e-9 1e-10\n20 1e-9", "line 2: expected 3 columns, got 2"),
         ("10 1e-9 1e-10\n2O 1e-9 1e-10", "line 2: .*'2O'"),
-        ("time;flux;err\n1,5;1e-9;1e-10\n1.234;1e-9;1e-10", "line 3: .*ambiguous"),
-        ("time\tflux\terr\n1,234\t1.5e-9\t1e-10", "line 2: .*ambiguous"),
+        ("time;flux;err\n1.234;1e-9;1e-10", "line 2: .*ambiguous"),
+        ("time\tflux\terr\n1,234\t1.5e-9\t1,5e-10", "line 2: .*ambiguous"),
         ("time,flux,err\n1,1e-9,1e-10\n#DIV/0!,1e-9,1e-10", "line 3: .*DIV"),
         ("time,photon_index,err\n10,2.1,0.1", "expected a time and a flux"),
-        ("MJD,flux,err\n59000,1e-9,1e-10", "expected a time and a flux"),
+        ("MJD,flux,err\n59000,1e-9,1e-10", "--trigger"),
         ("time,flux [erg/s],err\n10,1e48,1e47", "got the unit 'erg/s'"),
         ("time,flux,err\n5.1e8,1e-9,1e-10", "mission times"),
         ("time,flux,gamma,err\n10,1e-9,2,0.1", "column of errors"),
@@ -200,7 +200,7 @@ def test_every_dropped_row_is_counted():
         ("time,log_flux,flux_err\n10,-9,1e-10", "on the scale of"),
         ("time,flux,err,ul\n10,1e-9,1e-10,perhaps", "line 2: expected yes or no"),
         ("time,flux\n10,1e-9", "column of errors"),
-        (CSV.encode("utf-16"), "UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "binary format"),
         (b"PAR1 and nothing more", "damaged"),
     ],
 )
@@ -218,15 +218,15 @@ def test_options_settle_what_the_file_cannot():
 
 def test_limits(tmp_path):
     with (tmp_path / "huge").open("wb") as file:
-        file.truncate(block.MAX_BYTES + 1)
+        file.truncate(options.MAX_BYTES + 1)
     with pytest.raises(InputError, match="past the limit of 100 MB"):
         load(tmp_path / "huge")
     with pytest.raises(InputError, match="past the limit of 1,000,000"):
-        read(b"1 1 1\n" * (block.MAX_ROWS + 20_000))
+        read(b"1 1 1\n" * (options.MAX_ROWS + 20_000))
 
 
 def test_the_limit_counts_rows_and_not_lines(monkeypatch):
-    for module in ("block", "text"):
+    for module in ("options", "formats"):
         monkeypatch.setattr(f"grb_assets.sources.readers.{module}.MAX_ROWS", 3)
     table = "# a comment\ntime,flux,flux_err\n" + "".join(f"{t},1e-9,1e-10\n" for t in (10, 20, 30))
     assert len(read_bytes(table.encode(), "")[0].flux) == 3

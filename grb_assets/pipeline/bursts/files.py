@@ -16,7 +16,7 @@ from grb_assets.lake.spreadsheet import write_csv
 from grb_assets.lake.tables import TABLES
 from grb_assets.pipeline.engine.workers import spread
 from grb_assets.sources.names import lake_key
-from grb_assets.sources.readers import ReadOptions, cleaning, read_file
+from grb_assets.sources.readers import ReadOptions, account, inspect, load
 
 Work = Callable[[LightCurve], Part]
 _COLUMNS_THAT_TELL = 6
@@ -91,7 +91,9 @@ def process(paths: Sequence[Path], reading: ReadOptions, work: Work, *, worth_a_
 def _one(reading: ReadOptions, work: Work, file: tuple[int, Path]) -> tuple[int, FileResult]:
     result = FileResult(path := file[1])
     try:
-        curves = read_file(path, reading)
+        found = inspect(load(path), str(path), reading)
+        result.notes.append(f"{path}: {account.one_line(found)}")
+        curves = found.curves
     except NoResultError as error:
         result.notes.append(f"skipped {error}")
         curves = []
@@ -99,8 +101,6 @@ def _one(reading: ReadOptions, work: Work, file: tuple[int, Path]) -> tuple[int,
         result.error, curves = str(error), []
     for curve in curves:
         where = f"{path} ({curve.name or ''} {curve.band})" if len(curves) > 1 else str(path)
-        if curve.dropped:
-            result.notes.append(f"{path}: {cleaning.describe(curve.dropped)}")
         try:
             rows = work(curve)
             result.bursts.setdefault(curve.name, []).append(rows)

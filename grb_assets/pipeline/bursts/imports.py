@@ -9,12 +9,12 @@ from pathlib import Path
 from grb_assets.curves.light_curve import XRT_BAND
 from grb_assets.errors import GrbError, InputError, NoResultError
 from grb_assets.lake.manifest import CurveFile, Record
-from grb_assets.pipeline.bursts import files, swift_catalogue
-from grb_assets.pipeline.bursts.raw_light_curves import Download
+from grb_assets.pipeline.bursts import files, selection, swift_catalogue
+from grb_assets.pipeline.bursts.raw_light_curves import Download, download
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.sources import readers
-from grb_assets.sources.names import identity
-from grb_assets.sources.readers import cleaning
+from grb_assets.sources.names import burst_name, identity
+from grb_assets.sources.readers import account
 
 
 @dataclass
@@ -45,6 +45,36 @@ def register(
     return importer.result
 
 
+def join_archive(env: Environment, names: Sequence[str]) -> list[str]:
+    """Give the archive's curve to those of `names` that began as imports of other bands. It gives what to tell."""
+    notes = []
+    holding = {owner for owner, data in env.lake.manifests("bursts/").items() if b'"import"' in data}
+    for name in (name for name in names if burst_name(name) and f"bursts/{name}" in holding):
+        with env.lake.lock(f"bursts/{name}"):
+            record = env.lake.record(f"bursts/{name}")
+            if not record.is_imported or any(XRT_BAND in _bands(env, file) for file in record.imported_files):
+                continue
+            try:
+                if not swift_catalogue.listed(env.lake):
+                    selection.update_catalogue(env)
+                file, _ = download(env, name, env.lake.settings["product"])
+            except GrbError as error:
+                notes.append(f"{name} has only its imported bands: {error}")
+                continue
+            record.added, record.sources = record.imported_files, []
+            record.activate(file)
+            env.lake.commit(record)
+    return notes
+
+
+def _bands(env: Environment, file: CurveFile) -> set[str]:
+    """A copy that is lost has none to protect."""
+    try:
+        return {curve.band for curve in Download(env.remote, file).curves()}
+    except GrbError:
+        return set()
+
+
 class _Importer:
     """One command's imports, which must not take each other's names."""
 
@@ -59,10 +89,10 @@ class _Importer:
 
     def take(self, path: Path) -> None:
         """Import every burst of one file."""
-        curves = readers.read_bytes(data := readers.load(path), str(path), self.options)
-        self.result.notes += [f"{path}: {cleaning.describe(curve.dropped)}" for curve in curves if curve.dropped]
+        reading = readers.inspect(data := readers.load(path), str(path), self.options)
+        self.result.notes.append(f"{path}: {account.one_line(reading)}")
         content_hash, bands_of = self.env.remote.keep(data), defaultdict(set)
-        for curve in curves:
+        for curve in reading.curves:
             bands_of[curve.name].add(curve.band)
         for member, bands in bands_of.items():
             file = CurveFile(content_hash, "import", str(path.resolve()), asdict(self.options), member)
@@ -100,16 +130,9 @@ class _Importer:
                 return True
         return identity(name) in self.taken or (name != burst and identity(name) in self.spellings)
 
-    def _bands(self, file: CurveFile) -> set[str]:
-        """A copy that is lost has none to protect."""
-        try:
-            return {curve.band for curve in Download(self.env.remote, file).curves()}
-        except GrbError:
-            return set()
-
     def _clashes(self, record: Record, file: CurveFile, bands: set[str]) -> str:
         """In words, the burst's bands that `file` would displace, other than those of its own earlier version."""
-        shown = {band: each for each in [*record.sources[-1:], *record.added] for band in self._bands(each)}
+        shown = {band: each for each in [*record.sources[-1:], *record.added] for band in _bands(self.env, each)}
         return " and ".join(
             f"the band {band} from {other.location}"
             for band, other in shown.items()
@@ -121,12 +144,12 @@ class _Importer:
         record.failures.pop("raw_light_curves", None)  # It was that of other files.
         if file in record.imported_files:
             return
-        record.added = [each for each in record.added if each.place != file.place and self._bands(each) - bands]
+        record.added = [each for each in record.added if each.place != file.place and _bands(self.env, each) - bands]
         if record.sources:
-            is_whole = self._bands(record.sources[-1]) <= bands
+            is_whole = _bands(self.env, record.sources[-1]) <= bands
         else:
             is_whole = not record.absence or XRT_BAND in bands
-        is_shadowed = any(self._bands(each) & bands for each in record.added)
+        is_shadowed = any(_bands(self.env, each) & bands for each in record.added)
         if (record.sources and record.sources[-1].place == file.place) or (is_whole and not is_shadowed):
             record.activate(file)
         else:

@@ -81,7 +81,7 @@ def _awaits_import(record: Record, product: str) -> bool:
 
 
 def _version_of_added(record: Record) -> str:
-    return digest([vars(file) for file in record.added])
+    return digest([vars(file) for file in record.added], readers.VERSION)
 
 
 def _fetch_from_archive(env: Environment, record: Record, settings: Settings) -> None:
@@ -132,7 +132,7 @@ def _read_import(env: Environment, record: Record, settings: Settings) -> Given 
     if not record.is_imported:
         return _given(env, files, "", details)
     reading = {"location": files[0].location, "member": files[0].member, **files[0].options}
-    return _given(env, files, files[0].sha256, {"reading": digest(reading)} | details)
+    return _given(env, files, files[0].sha256, {"reading": digest(reading, readers.VERSION)} | details)
 
 
 SWIFT_ARCHIVE = Source(

@@ -21,6 +21,8 @@ from grb_assets.pipeline.engine.output import Output
 from grb_assets.pipeline.settings import CalibrationSettings
 from grb_assets.sources import platinum, readers, sample_file
 
+IGNORED_COLUMNS = "ignored columns"
+
 
 def _fetch_platinum(env: Environment, record: Record, settings: CalibrationSettings) -> None:
     if settings.sample == "platinum":
@@ -35,7 +37,7 @@ def _read_platinum(env: Environment, record: Record, settings: CalibrationSettin
 
 
 def _read_file(env: Environment, record: Record, settings: CalibrationSettings) -> Given | None:
-    """The value is a function that gives the sample."""
+    """The value is a function that gives the sample, and the file's ignored columns."""
     if settings.sample in ("platinum", "lake"):
         return None
     data = readers.load(Path(settings.sample))
@@ -67,8 +69,11 @@ def _compute(inputs: Inputs, output: Output) -> None:
             inputs.rows(SWIFT_CATALOGUE),
             platinum_cuts=inputs.settings.platinum_cuts,
         )
+    elif inputs.has(PLATINUM_TABLE):
+        sample = inputs.source(PLATINUM_TABLE)()
     else:
-        sample = inputs.source(PLATINUM_TABLE if inputs.has(PLATINUM_TABLE) else SAMPLE_FILES)()
+        sample, ignored = inputs.source(SAMPLE_FILES)()
+        output.note(IGNORED_COLUMNS, ", ".join(ignored))
     commonest = "; ".join(f"{count} for {reason}" for reason, count in Counter(exclusions.values()).most_common(3))
     analyses.require_bursts(len(sample), f" (left out: {commonest})" if commonest else "")
     output.table("plateau_sample", [{"sample": inputs.key, **vars(sample)}])
@@ -99,7 +104,7 @@ PLATEAU_SAMPLE = Asset(
         Read(SWIFT_CATALOGUE, when=is_of_lake, through=_LAKE_PLATEAUS),
     ),
     settings=("sample", "platinum_cuts"),
-    variant_version=lambda settings: "2" if is_of_lake(settings) else "",
+    variant_version=lambda settings: "" if settings.sample == "platinum" else "2",
     compute=_compute,
     side_tables=("sample_exclusions",),
     shows=_shows,

@@ -47,8 +47,8 @@ class Source:
     """Asks no server. It gives None if the source plays no part for this record."""
     fetch: Callable[[Environment, Record, AnySettings], None] | None = None
     """Brings the lake's copy up to date. Only runs call it."""
-    validate: Callable[[Environment], object] | None = None
-    """Raises if the source is so wrong that no run should start."""
+    validate: Callable[[Environment], list[str]] | None = None
+    """Raises if the source is so wrong that no run should start. It gives warnings of lesser faults."""
 
 
 @dataclass(frozen=True)

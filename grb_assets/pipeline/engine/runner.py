@@ -33,6 +33,8 @@ class Run:
     problems: list[str] = field(init=False, default_factory=list)
     """Typed keys that name no partition."""
     failures: list[Failure] = field(init=False, default_factory=list)
+    warnings: list[str] = field(init=False, default_factory=list)
+    """Of inputs that can be read, but may not be what the user meant."""
 
     def __iter__(self) -> Iterator[Progress]:
         scopes = self._scopes()
@@ -73,7 +75,7 @@ class Run:
         for asset in self.graph.makers_for(self.assets & set(self.graph.names(scope))):
             for read in asset.inputs:
                 if isinstance(read.target, Source) and read.target.validate:
-                    read.target.validate(self.env)
+                    self.warnings += [each for each in read.target.validate(self.env) if each not in self.warnings]
 
     def _tasks(self, scope: Scope) -> list[Task]:
         serving = [each for each in self.graph.scopes.values() if each.serves_readers and each.op == scope.op]

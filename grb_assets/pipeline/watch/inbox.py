@@ -16,6 +16,7 @@ from grb_assets.pipeline.bursts.files import is_hidden
 from grb_assets.pipeline.bursts.selection import BURSTS
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.engine.survey import Survey
+from grb_assets.pipeline.watch import options_files
 from grb_assets.pipeline.watch.look import MAX_RUNS, Look, raw_step
 from grb_assets.sources import readers
 
@@ -65,11 +66,15 @@ def compare(env: Environment, busy: Collection[str] = ()) -> Look:
 def _stamps(inbox: Path) -> dict[str, str]:
     stamps = {}
     for path in sorted(inbox.rglob("*")):
-        if is_hidden(relative := path.relative_to(inbox)) or path.name.endswith((*_UNFINISHED, NOTE_SUFFIX)):
+        relative = path.relative_to(inbox)
+        if is_hidden(relative) or path.name.endswith((*_UNFINISHED, NOTE_SUFFIX, options_files.SUFFIX)):
             continue
         with suppress(FileNotFoundError):
             if path.is_file():
-                stamps[relative.as_posix()] = f"{path.stat().st_size}@{path.stat().st_mtime_ns}"
+                stamps[relative.as_posix()] = " ".join(
+                    f"{each.stat().st_size}@{each.stat().st_mtime_ns}"
+                    for each in [path, *options_files.of(path, inbox)]
+                )
     return stamps
 
 
@@ -92,11 +97,15 @@ def _read(env: Environment, path: Path, look: Look) -> list[str]:
         for name, file in twins:
             _relocate(env.lake, name, file, path)
             look.notes.append(f"{path} is the file of {name}, renamed")
-        result = imports.register(env, [path], readers.ReadOptions())
+        try:
+            reading, replace = options_files.read(path, env.lake.root / "inbox")
+            result = imports.register(env, [path], reading, replace=replace)
+        except InputError as error:
+            result.errors.append(str(error))
     if result.hashes:
         look.notes += [*result.notes, f"{path} is imported as {', '.join(result.hashes)}"]
     if result.errors or not result.hashes:
-        note.write_text("\n".join(result.errors + result.notes) + "\n")
+        note.write_text("\n".join([*result.errors, *result.notes, options_files.hint(path)]) + "\n")
         look.problems += result.errors + result.notes
     return list(result.hashes)
 

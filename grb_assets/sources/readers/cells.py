@@ -1,31 +1,38 @@
-"""Cells of a text table: how a line splits, and which cells are numbers."""
+"""Cells of a table: how a line splits, and which cells are numbers."""
 
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from grb_assets.arrays import Floats
 from grb_assets.errors import InputError
 
+TEXT = np.dtypes.StringDType()
+DecimalMark = Literal[".", ",", "unknown"]
+
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eEdD][-+]?\d+)?", re.ASCII)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_TIMES_TEN = re.compile(r"\s*[x*·\N{MULTIPLICATION SIGN}]\s*10\s*(?:\^|\*\*)\s*[{(]?([-+]?\d+)[})]?")
+_ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+"""1.037 or 1,037, which is a thousand or one."""
+_GROUPS = re.compile(
+    r"[-+]?[1-9]\d{0,2}([.,' \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?"
+)
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|VALUE!|REF!|NUM!|NAME\?)")
-_MISSING = {"", "-", "--", "nan", "na", "n/a", "#n/a", "null", "none", "no", "..."}
-_DELIMITERS = ("\t", ";", ",", "|", None)
+MISSING = {"", "-", "--", "---", "—", "nan", "na", "n/a", "#n/a", "null", "none", "no", "...", "…", "⋯"}
 
 
 def is_number(cell: str) -> bool:
-    """Whether `cell` is a number, with a decimal point or comma."""
-    return _NUMBER.fullmatch(cell) is not None
+    """Whether `cell` is a number, with a decimal point or comma, or with its digits in groups."""
+    return bool(_NUMBER.fullmatch(cell) or _GROUPS.fullmatch(cell))
 
 
 def is_comment(line: str) -> bool:
-    """Whether `line` starts with ! or #, other than as a spreadsheet's error value."""
+    """Whether `line` starts with !, # or %, other than as a spreadsheet's error value."""
     start = line.lstrip(' \t"')
-    return start[:1] in ("!", "#") and not _SPREADSHEET_ERROR.match(start)
+    return start[:1] in ("!", "#", "%") and not _SPREADSHEET_ERROR.match(start)
 
 
 def split(line: str, delimiter: str | None) -> list[str]:
@@ -39,40 +46,63 @@ def split(line: str, delimiter: str | None) -> list[str]:
         raise InputError(f"cannot split a line into cells: {error}") from error
 
 
-def delimiter_of(lines: Sequence[str]) -> str | None:
-    """The delimiter that finds the most numbers in `lines`."""
-    sample = [*lines[:40], *lines[-8:]]
-    present = [d for d in _DELIMITERS if d is None or any(d in line for line in sample)]
-    return max(present, key=lambda d: sum(is_number(cell) for line in sample for cell in split(line[:2000], d)))
+def decimal_mark(lines: Iterable[str], delimiter: str | None) -> DecimalMark:
+    """The mark that rows use, by their numbers that can be read in one way only."""
+    may_hold_commas = [line for line in lines if ('"' if delimiter == "," else ",") in line or delimiter == ";"]
+    if not may_hold_commas:
+        return "."
+    marks = set()
+    for line in [*may_hold_commas[:1000], *may_hold_commas[-1000:]]:
+        for cell in split(line, delimiter):
+            if _NUMBER.fullmatch(cell) and not _ONE_GROUP.fullmatch(cell):
+                marks |= set(cell) & {".", ","}
+            elif (grouped := _GROUPS.fullmatch(cell)) and grouped[3]:
+                marks.add(grouped[3][0])
+    return "." if marks == {"."} else "," if marks == {","} else "unknown"
 
 
-def may_group_digits(rows: Iterable[Sequence[str]], delimiter: str | None) -> bool:
-    """Whether a comma or a point in these rows could separate thousands: their numbers hold both."""
-    rows = list(rows)
+def texts(column: np.ndarray) -> np.ndarray:
+    """A column as stripped text. A missing number is empty, and a whole one has no point."""
+    if column.dtype.kind == "f":
+        whole = np.nan_to_num(column, nan=0, posinf=0.5, neginf=0.5)
+        is_whole = np.all((whole == np.round(whole)) & (abs(whole) < 1e8))
+        return np.where(np.isnan(column), "", (whole.astype(int) if is_whole else column).astype(TEXT))
+    return np.strings.strip(column.astype(TEXT))
 
-    def holds(sign: str) -> bool:
-        return any(sign in cell and is_number(cell) for row in rows for cell in row)
 
-    return holds(",") and (delimiter == "," or holds("."))
-
-
-def numbers(cells: Sequence[Any], lines: Sequence[int], name: str, may_group: bool = False) -> Floats:
+def numbers(column: np.ndarray, lines: Sequence[int], described: str, mark: DecimalMark = ".") -> Floats:
     """A column as floats, with NaN for missing cells."""
-    try:
-        return np.array(cells, dtype=float)
-    except (ValueError, TypeError):
-        texts = [str(cell).strip() for cell in cells]
-    for sign in ",." if may_group and any("," in text for text in texts) else "":
-        holding = [k for k, text in enumerate(texts) if sign in text]
-        if holding and all(_GROUPED.fullmatch(texts[k]) for k in holding):
-            k = holding[0]
-            raise InputError(
-                f"line {lines[k]}: {texts[k]!r} is ambiguous, since numbers here have both points and commas"
-            )
-    values = np.full(len(cells), np.nan)
-    for k, text in enumerate(texts):
-        if is_number(text):
-            values[k] = float(text.lower().replace(",", ".").replace("d", "e"))
-        elif text.lower() not in _MISSING and text.lower().lstrip("+-") not in ("inf", "infinity"):
-            raise InputError(f"line {lines[k]}: expected a number in the column {name!r}, got {text[:40]!r}")
+    if column.dtype.kind in "fiub":
+        return column.astype(float)
+    if mark == ".":
+        try:
+            return column.astype(float)
+        except ValueError:
+            pass  # A cell is missing, or is not spelled as Python spells it.
+    cells = column.tolist()
+    if mark == "unknown":
+        mark = decimal_mark(cells, ";")
+    values = np.empty(len(cells))
+    for k, cell in enumerate(cells):
+        try:
+            values[k] = _number(cell.strip(), mark)
+        except ValueError as error:
+            raise InputError(f"line {lines[k]}: expected a number in {described}, got {cell[:40]!r}{error}") from None
     return values
+
+
+def _number(cell: str, mark: DecimalMark) -> float:
+    cell = _TIMES_TEN.sub(r"e\1", cell.lower())
+    if _ONE_GROUP.fullmatch(cell):
+        if mark == "unknown":
+            raise ValueError(", which is ambiguous: its mark may be a decimal one or part thousands. Write it as 1.5e3")
+        return float(cell.replace(",", ".") if mark in cell else re.sub("[.,]", "", cell))
+    if _NUMBER.fullmatch(cell):
+        return float(cell.replace(",", ".").replace("d", "e"))
+    if grouped := _GROUPS.fullmatch(cell):
+        return float(cell.replace(grouped[1], "").replace(",", "."))
+    if cell.lstrip("+-") in ("inf", "infinity"):
+        return float(cell)
+    if cell in MISSING:
+        return np.nan
+    raise ValueError("")

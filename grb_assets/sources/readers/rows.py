@@ -1,148 +1,240 @@
-"""A block's columns as arrays in common units."""
+"""A table's rows as arrays in common units: seconds since the trigger, linear values and positive errors."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from grb_assets.arrays import LN10, Floats, Mask, Strings
+from grb_assets.arrays import LN10, Floats, Ints, Mask
 from grb_assets.errors import InputError
-from grb_assets.sources.names import burst_name
-from grb_assets.sources.readers import cells, columns, units
-from grb_assets.sources.readers.block import Block
+from grb_assets.sources.readers import bands, dates, labels, limits, units
+from grb_assets.sources.readers.columns import Column
+from grb_assets.sources.readers.comments import Stated
+from grb_assets.sources.readers.labels import Labels
+from grb_assets.sources.readers.layout import Layout
+from grb_assets.sources.readers.options import ReadOptions
 
 _AB_ZERO_POINT_MJY = 3.631e6
-_LIMIT = ["ul", "upper", "upper limit", "upper_limit", "limit", "<", ">"]
-_TRUE = ["1", "1.0", "true", "t", "yes", "y", *_LIMIT]
-_FALSE = ["0", "0.0", "false", "f", "no", "n", "", "-", "--", "nan", "="]
 _NO_VALUE = [-99, -99.9, -99.99, -999, -9999]
-_MJD_RANGE = (40_000, 80_000)
+_NO_MAGNITUDE, _NO_MAGNITUDE_ERROR = 90, 9
+"""Photometry programs write 99 and 9.99 for none."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What the rows of one group measure."""
+
+    burst: str
+    band: str
+    section: str
+    quantity: str
+    """One of `Quantity`, or `value` if nothing says."""
+    unit: str
+    flux_scale: str
+    calibration: str
+    """The photometric system and extinction correction of a magnitude."""
+    time_unit: str
+    """As the file spells it, or `dates`; empty if seconds are assumed."""
+
+
+class Measured(NamedTuple):
+    """A quantity and its errors, each of shape (n,)."""
+
+    value: Floats
+    lo: Floats
+    hi: Floats
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Rows of any blocks, before cleaning. Text columns are empty where the file has none."""
+    """One group of rows, before cleaning."""
 
-    time_s: Floats
-    time_lo: Floats
-    time_hi: Floats
-    flux: Floats
-    flux_lo: Floats
-    flux_hi: Floats
+    kind: Kind
+    time_s: Measured
+    flux: Measured
     is_limit: Mask
-    burst: Strings
-    band: Strings
-    calibration: Strings
-    """The photometric system and extinction correction of a magnitude."""
-    section: Strings
-    quantity: Strings
-    unit: Strings
-    flux_scale: Strings
-    refusal: Strings
-
-    def __getitem__(self, rows: np.ndarray) -> "Rows":
-        return Rows(*(getattr(self, f.name)[rows] for f in fields(self)))
-
-    @staticmethod
-    def joined(parts: list["Rows"]) -> "Rows":
-        """All of `parts`, one after another."""
-        return Rows(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Rows)))
+    refusals: dict[str, Mask]
+    """The rows that the table itself marks as unusable, by reason."""
 
 
-def to_rows(block: Block) -> Rows:
-    """Convert times to seconds, errors to positive distances, and logarithms and magnitudes to fluxes."""
-    listed = ", ".join(block.names)[:300]
-    if not columns.is_header(block.names):
-        raise InputError(f"expected a time and a flux, count rate or magnitude among {listed}; see --columns")
-    roles = _column_of_bursts(block) | columns.roles(tuple(block.names))
-    if not roles.keys() & {"value_err", "value_hi", "value_lo"}:
-        raise InputError(f"expected a column of errors among {listed}")
-
-    def text(role: str, default: str = "") -> Strings:
-        if role not in roles:
-            return np.full(len(block.lines), default)
-        return np.strings.strip(np.array(["" if c is None else str(c) for c in block.columns[roles[role].index]], str))
-
-    def flag(role: str) -> Mask:
-        if role not in roles:
-            return np.zeros(len(block.lines), bool)
-        words = np.strings.lower(text(role))
-        if (unknown := np.flatnonzero(~np.isin(words, _TRUE + _FALSE))).size:
-            name, k = block.names[roles[role].index], unknown[0]
-            raise InputError(f"line {block.lines[k]}: expected yes or no in the column {name!r}, got {str(words[k])!r}")
-        return np.isin(words, _TRUE)
-
-    time, time_lo, time_hi = _with_errors(block, roles, "time")
-    value, lo, hi = _with_errors(block, roles, "value")
-    _refuse_dates(time, roles)
-    base, unit, _ = units.measured(roles["value"].base, roles["value"].unit)
-    marks = np.strings.lower(text("flag")) if "flag" in roles else text("")
-    quantity, flux_unit, calibration, refusal = text("quantity", base), text("flux_unit", unit), text(""), text("")
-    if base == "magnitude":
-        system = np.strings.upper(text("system", "AB" if "ab" in block.names[roles["value"].index].lower() else ""))
-        value, lo, hi = (np.where(abs(each) < 90, each, np.nan) for each in (value, lo, hi))  # 99 marks no value.
-        value = 10 ** (-0.4 * value) * np.where(system == "AB", _AB_ZERO_POINT_MJY, 1)
-        lo, hi = 0.4 * LN10 * value * hi, 0.4 * LN10 * value * lo
-        quantity = np.where(system == "AB", "flux_density", "relative_flux")
-        flux_unit = np.where(system == "AB", "mJy", "")
-        calibration = np.strings.strip(system + np.where(flag("dereddened"), " dereddened", ""))
-        refusal = np.where(np.strings.startswith(marks, "yes"), "flagged as an outlier", "")
-    refusal = np.where(flag("reconstructed") | ("in_gap" in roles), "reconstructed, not observed", refusal)
-    bursts = text("burst", block.burst or "")
-    if "burst" not in roles and len(set(targets := text("target").tolist())) > 1:
-        bursts = np.array([f"target_{each}" for each in targets])
-    is_limit = (
-        flag("limit") | np.isin(marks, _LIMIT) | ((lo == 0) & (hi == 0)) | (~flag("detected") & ("detected" in roles))
+def to_rows(layout: Layout, stated: Stated, speller: bands.Speller, options: ReadOptions) -> list[Rows]:
+    """The table's groups of rows."""
+    table, roles = layout.table, layout.roles
+    groups = labels.groups(layout, stated, speller, is_settled=bool(options.columns))
+    is_magnitude = _measure(layout, groups[0][0]).quantity == "magnitude"
+    marks = limits.find(layout, is_magnitude=is_magnitude)
+    numbers = {
+        role: _numbers(layout, role) for role in roles if role.split("_")[0] in ("time", "value") and "unit" not in role
+    }
+    has_only_depth = np.isnan(numbers["value"]) & np.isfinite(marks.depth)
+    numbers["value"] = np.where(has_only_depth, marks.depth, numbers["value"])
+    is_filled = np.full(len(table.lines), "in_gap" in roles)
+    refusals = {
+        "reconstructed, not observed": limits.yes_or_no(table, roles["reconstructed"].index)
+        if "reconstructed" in roles
+        else is_filled,
+        "flagged as an outlier": limits.outliers(layout, is_magnitude=is_magnitude),
+        "lower limit": marks.is_lower,
+    }
+    is_limit = marks.is_upper | has_only_depth
+    # An error column of one sign with some rows of the other, such as -1 or -9, marks rows that have no error.
+    upper_error = numbers.get("value_hi", numbers.get("value_err", numbers.get("value_lo")))
+    assert upper_error is not None
+    is_marked = (
+        (upper_error < 0) & np.any(upper_error > 0) & (not layout.main("value").is_log or "value_err" in numbers)
     )
-    return Rows(
-        time, np.nan_to_num(time_lo, posinf=0), np.nan_to_num(time_hi, posinf=0), value, lo, hi, is_limit,
-        bursts, text("band", block.band or roles["value"].band), calibration, text("mode", block.label),
-        quantity, flux_unit, text("flux_scale", block.flux_scale), refusal,
-    )  # fmt: skip
+    refusals["negative error, which marks no detection"] = is_marked & ~is_limit
 
-
-def _column_of_bursts(block: Block) -> dict[str, columns.Column]:
-    """A column of any name whose cells are burst names."""
-    for index, column in enumerate(block.columns):
-        if len(column) and all(str(cell)[:3].upper() == "GRB" and burst_name(str(cell)) for cell in column):
-            return {"burst": columns.Column(index, "burst")}
-    return {}
-
-
-def _refuse_dates(time: Floats, roles: dict[str, columns.Column]) -> None:
-    is_bare = "time" in roles and not roles["time"].unit and not roles.keys() & {"time_err", "time_lo", "time_hi"}
-    if is_bare and len(time) > 2 and np.all((time > _MJD_RANGE[0]) & (time < _MJD_RANGE[1])) and np.ptp(time) < 1000:
-        raise InputError(
-            "the times look like MJD; subtract the trigger's, or name the column `time [s]` if they are not"
+    are_dates = _are_dates(layout, numbers, stated, groups[0][0])
+    found = []
+    for group, members in groups:
+        own = {role: column[members] for role, column in numbers.items()} if len(groups) > 1 else numbers
+        flux, kind = _fluxes(layout, own, group)
+        is_unbounded = ((flux.lo == 0) & (flux.hi == 0)) | (
+            (np.isinf(flux.lo) | np.isinf(flux.hi)) & np.isfinite(flux.value)
         )
+        time_s = _dates(layout, own, group, options.trigger) if are_dates else _times(layout, own, group)
+        kind = replace(kind, time_unit="dates" if are_dates else group.time_unit)
+        found.append(Rows(kind, time_s, flux, is_limit[members] | is_unbounded, _chosen(refusals, members)))
+    return found
 
 
-def _with_errors(block: Block, roles: dict[str, columns.Column], role: str) -> tuple[Floats, Floats, Floats]:
-    """A column, and its positive lower and upper errors."""
-    main = roles.get(role) or roles[f"{role}_lo"]
+def _chosen(refusals: dict[str, Mask], members: Ints) -> dict[str, Mask]:
+    return {reason: where[members] for reason, where in refusals.items() if where.any()}
 
-    def scale(unit: str) -> float:
-        return units.seconds_per_unit(unit) if role == "time" else units.conversion(main.base, unit, main.unit)
 
-    def load(*choices: str) -> Floats:
-        column = next((roles[name] for name in choices if name in roles), None)
-        if column is None:
-            return np.zeros(len(block.lines))
-        values = cells.numbers(
-            block.columns[column.index], block.lines, block.names[column.index], block.may_group_digits
-        )
-        if values.ndim != 1:
-            raise InputError(f"expected one number a row in the column {block.names[column.index]!r}")
-        if column.is_log != main.is_log and column.base:
-            raise InputError(f"expected {block.names[column.index]!r} on the scale of {block.names[main.index]!r}")
-        values = np.where(np.isin(values, _NO_VALUE), np.nan, values) if role == "value" else values
-        return values if main.is_log else values * scale(column.unit or main.unit)
+def _numbers(layout: Layout, role: str) -> Floats:
+    column = layout.roles[role]
+    if role.startswith("value"):
+        values = layout.table.numbers(column.index)
+        return np.where(np.isin(values, _NO_VALUE), np.nan, values)
+    if dates.is_calendar(layout.table.columns[column.index]):
+        layout.roles[role] = replace(column, base="date")
+        return dates.calendar_to_mjd(layout.table.text(column.index).tolist())
+    return layout.table.numbers(column.index) + column.date_zero
 
-    lo, hi = (load(f"{role}_{side}", f"{role}_err", f"{role}_{other}") for side, other in (("lo", "hi"), ("hi", "lo")))
-    value = load(role) if role in roles else (lo + hi) / 2
-    may_be_bounds = all(f"{role}_{side}" in roles and roles[f"{role}_{side}"].may_be_bound for side in ("lo", "hi"))
-    if may_be_bounds and np.mean((lo <= value) & (value <= hi)) > 0.8:
-        lo, hi = value - lo, hi - value
+
+def _with_errors(layout: Layout, numbers: dict[str, Floats], role: str) -> tuple[Measured, list[Column]]:
+    """A column and the sizes of its lower and upper errors, still in the file's units, and the errors' columns."""
+    sides = [
+        next((name for name in (f"{role}_{side}", f"{role}_err", f"{role}_{other}") if name in numbers), "")
+        for side, other in (("lo", "hi"), ("hi", "lo"))
+    ]
+    if not sides[0]:
+        return Measured(numbers[role], *np.zeros((2, len(numbers[role])))), [layout.roles[role]] * 2
+    lo, hi = (numbers[side] for side in sides)
+    value = numbers[role] if role in numbers else (lo + hi) / 2
+    of_errors = [layout.roles[side] for side in sides]
+    if sides[0] != sides[1] and all(each.may_be_bound for each in of_errors):
+        is_known = np.isfinite(lo + hi + value) & ((lo != 0) | (hi != 0))
+        is_between = (np.minimum(lo, hi) <= value) & (value <= np.maximum(lo, hi))
+        if is_known.any() and np.mean(is_between[is_known]) > 0.8:
+            lo, hi = np.where((lo == 0) & (hi == 0), 0, [value - np.minimum(lo, hi), np.maximum(lo, hi) - value])
+    return Measured(value, abs(lo), abs(hi)), of_errors
+
+
+def _are_dates(layout: Layout, numbers: dict[str, Floats], stated: Stated, group: Labels) -> bool:
+    main, (time, _) = layout.main("time"), _with_errors(layout, numbers, "time")
+    if main.base == "date" or group.time_unit.lower() in ("mjd", "jd"):
+        return True
     if main.is_log:
-        value = 10**value * scale(main.unit)
-        return value, LN10 * value * np.abs(lo), LN10 * value * np.abs(hi)
-    return value, np.abs(lo), np.abs(hi)
+        return False
+    seconds = units.seconds_per_unit(group.time_unit)
+    if seconds == 1 and dates.is_mission_time(time.value):
+        return True
+    if group.time_unit:
+        return (
+            seconds == dates.DAY_S
+            and bool(np.any(time.value > 0))
+            and dates.look_like_dates(np.tile(time.value, 2), 0 * time.hi)
+        )
+    return not stated.flux_scale and dates.look_like_dates(time.value, time.hi)
+
+
+def _dates(layout: Layout, numbers: dict[str, Floats], group: Labels, trigger: str | None) -> Measured:
+    time, of_errors = _with_errors(layout, numbers, "time")
+    time_s, seconds = dates.since_trigger(time.value, trigger)
+    return Measured(time_s, *_time_errors(time, of_errors, group, seconds))
+
+
+def _times(layout: Layout, numbers: dict[str, Floats], group: Labels) -> Measured:
+    time, of_errors = _with_errors(layout, numbers, "time")
+    seconds = units.seconds_per_unit(group.time_unit)
+    if layout.main("time").is_log:
+        time_s = 10**time.value * seconds
+        if any(each.base and not each.is_log and each.unit != "dex" for each in of_errors):
+            return Measured(time_s, *_time_errors(time, of_errors, group, seconds))
+        return Measured(time_s, *np.nan_to_num([LN10 * time_s * time.lo, LN10 * time_s * time.hi], posinf=0))
+    return Measured(time.value * seconds, *_time_errors(time, of_errors, group, seconds))
+
+
+def _time_errors(time: Measured, of_errors: list[Column], group: Labels, seconds: float) -> list[Floats]:
+    """In seconds. An error with no unit has its time's, which is `seconds` long."""
+    spelled = [group.time_error_unit or ("" if each.base == "date" else each.unit) for each in of_errors]
+    scales = [units.seconds_per_unit(unit) if unit else seconds for unit in spelled]
+    return [np.nan_to_num(error * scale, posinf=0) for error, scale in zip(time[1:], scales, strict=True)]
+
+
+def _measure(layout: Layout, group: Labels) -> units.Measure:
+    """The unit says what a value is. Without one, the name does."""
+    main = layout.main("value")
+    if main.base == "magnitude" and not units.is_measured(group.value_unit):
+        return units.Measure("magnitude", system=group.value_unit.upper())
+    of_errors = [layout.roles[role].unit for role in ("value_err", "value_hi") if role in layout.roles]
+    spelled = group.value_unit or next((u for u in of_errors if not units.is_of_errors(u) and units.is_measured(u)), "")
+    found = units.measure(spelled)
+    quantity = found.quantity or group.quantity or main.base
+    if quantity in ("flux", "value") and not found.unit and bands.is_monochromatic(group.band):
+        quantity = "flux_density"
+    return replace(found, quantity=quantity, is_log=found.is_log or main.is_log)
+
+
+def _fluxes(layout: Layout, numbers: dict[str, Floats], group: Labels) -> tuple[Measured, Kind]:
+    measure, (given, of_errors) = _measure(layout, group), _with_errors(layout, numbers, "value")
+    quantity, unit, calibration = measure.quantity, measure.unit, ""
+    if quantity == "magnitude":
+        system = (measure.system or group.system).upper()
+        flux: Floats = 10 ** (-0.4 * np.where(abs(given.value) < _NO_MAGNITUDE, given.value, np.nan))
+        flux = flux * (_AB_ZERO_POINT_MJY if system == "AB" else 1)
+        quantity, unit = ("flux_density", "mJy") if system == "AB" else ("relative_flux", "")
+        calibration = (system + (" dereddened" if group.is_dereddened else "")).strip() or "no system"
+        given, of_errors = Measured(given.value, given.hi, given.lo), of_errors[::-1]  # Fainter is more.
+    else:
+        flux = (10**given.value if measure.is_log else given.value) * measure.factor
+    lo, hi = (
+        _flux_error(error, flux, column, measure, group, layout)
+        for error, column in zip(given[1:], of_errors, strict=True)
+    )
+    kind = Kind(group.burst, group.band, group.section, quantity, unit, group.flux_scale, calibration, "")
+    return Measured(flux, lo, hi), kind
+
+
+def _flux_error(
+    error: Floats, flux: Floats, column: Column, measure: units.Measure, group: Labels, layout: Layout
+) -> Floats:
+    """An error in the unit of its flux, at 1 sigma."""
+    spelled = column.unit
+    for each in (group.error_unit, column.unit):
+        if n_sigmas := units.sigmas(each):
+            error = error / n_sigmas
+    if not spelled or units.sigmas(spelled) or units.relative_error(group.error_unit):
+        spelled = "" if units.sigmas(group.error_unit) else group.error_unit
+    if share := units.relative_error(spelled):
+        return error * share * abs(flux)
+    if measure.quantity == "magnitude":
+        return 0.4 * LN10 * flux * np.where(np.isfinite(error) & (error > _NO_MAGNITUDE_ERROR), np.nan, error)
+    if column.is_log or spelled.lower() == "dex" or (measure.is_log and not column.base):
+        return LN10 * abs(flux) * error
+    names = layout.table.names
+    if measure.is_log:
+        raise InputError(
+            f"expected {names[column.index]!r} on the scale of {names[layout.main('value').index]!r}; "
+            "if it is in dex, name it `err [dex]` with --columns"
+        )
+    if not spelled:
+        return error * measure.factor
+    own = units.measure(spelled)
+    ratio = units.convert(own.unit, measure.unit) if own.quantity else 1.0
+    if ratio is None or own.quantity == "magnitude":
+        raise InputError(f"expected errors in the unit of their values, {measure.unit!r}, got {spelled!r}")
+    return error * own.factor * ratio

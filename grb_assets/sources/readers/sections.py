@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
-from grb_assets.sources.readers.block import Sections
+from grb_assets.sources.readers.options import Sections
 
 _LIGHT_CURVE = re.compile(
     r"(wtslew|wt|pc)[ _-]*(ul|upper limits?)?[ _-]*(data|mode|(?:hard|soft) data|hardness ratio)?"
 )
 _ANALYSER = re.compile(r"(?:xrt(wtslew|wt|pc)|bat(\w*?))(flux|gamma|density|hr|ecf)\w*")
+_LIMITS = re.compile(r"(\d[ -]?sigma )?(upper[ -]limits?|non-?detections|limits):?")
 _VARIANT = re.compile(r"_(incbad|nosys)")
 
 
@@ -26,6 +28,7 @@ class Section:
     binning: str = ""
 
 
+@lru_cache(maxsize=256)
 def parse(label: str) -> Section | None:
     """The meaning of `label`, or None if it is not a section title."""
     text = label.lower().strip(" !#")
@@ -34,8 +37,10 @@ def parse(label: str) -> Section | None:
     text = _VARIANT.sub("", text)
     if text.startswith("reconstructed by "):
         return Section(content="reconstructed")
-    if text in ("data", "upper limits"):
-        return Section(is_limit=text != "data")
+    if text.rstrip(":") in ("data", "detections"):
+        return Section()
+    if _LIMITS.fullmatch(text):
+        return Section(is_limit=True)
     if text in ("bat", "bat data"):
         return Section("BAT")
     if match := _ANALYSER.fullmatch(text):

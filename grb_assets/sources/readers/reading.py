@@ -1,0 +1,80 @@
+"""A file's tables as light curves, with an account of how each column and comment was taken."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from grb_assets.curves.light_curve import LightCurve
+from grb_assets.errors import InputError
+from grb_assets.sources.readers import bands, cleaning, comments, layout
+from grb_assets.sources.readers.options import ReadOptions
+from grb_assets.sources.readers.rows import Rows, to_rows
+from grb_assets.sources.readers.table import Table
+
+
+@dataclass
+class Reading:
+    """The curves of a file, and how they were arrived at."""
+
+    file_format: str
+    curves: list[LightCurve] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)
+    """Each column's role, by name; empty for an ignored one."""
+    comments: dict[str, str] = field(default_factory=dict)
+    """What each title or comment says; empty for an ignored one."""
+    time_units: list[str] = field(default_factory=list)
+    """As the file spells them, or `dates`; an empty one is seconds by assumption."""
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        """The rows that are in no curve, counted by reason."""
+        return dict(sum((Counter(curve.dropped) for curve in self.curves), Counter()))
+
+
+def interpret(file_format: str, tables: list[Table], options: ReadOptions) -> Reading:
+    """Give every column and comment of `tables` its meaning, and make the curves."""
+    reading, speller, parts = Reading(file_format), bands.Speller(), list[Rows]()
+    footer = comments.Stated().after(tables[-1].footer)
+    stated = replace(footer, burst="", section="", band="")
+    parts_bursts = len({name for table in tables for name in comments.bursts_in(table.comments)[-1:]}) > 1
+    with np.errstate(all="ignore"):  # What overflows or is NaN is dropped and counted.
+        for table in tables:
+            stated = stated if table.continues else replace(stated, section="")
+            stated = stated.after(table.comments, names_bursts=parts_bursts)
+            assigned = layout.assign(table, options)
+            found = to_rows(assigned, stated, speller, options)
+            if not options.columns:
+                _refuse_unexplained_restart(table, found, parts)
+            parts += found
+            for index, name in enumerate(assigned.table.names):
+                reading.columns.setdefault(name or f"column {index + 1}", assigned.role_of(index))
+            for comment in filter(None, [*table.comments, *table.footer]):
+                said = [f"{topic.replace('_', ' ')}: {value}" for topic, value in comments.mentions(comment) if value]
+                reading.comments[comment] = "; ".join(said)
+        reading.curves = cleaning.to_curves(parts, options)
+    reading.time_units = list(dict.fromkeys(rows.kind.time_unit for rows in parts))
+    has_limits = any(curve.is_upper_limit.any() for curve in reading.curves) or "limit" in reading.columns.values()
+    if "limits" in stated.doubts and not (has_limits or reading.dropped or options.columns):
+        raise InputError(
+            f"the comment {stated.doubts['limits'][:100]!r} speaks of limits, but no row is marked as one; give those "
+            "rows an error of 0. If there are none, take out the comment, or name the columns with --columns"
+        )
+    return reading
+
+
+def _refuse_unexplained_restart(table: Table, found: list[Rows], earlier: list[Rows]) -> None:
+    """Times that start again under a title which says nothing that we know may be another band's or burst's."""
+    titles = [each for each in table.comments if sum(map(str.isalpha, each)) > each.lower().count("e")]
+    if not titles or not earlier:
+        return
+    for rows in found:
+        alike = [each.time_s.value for each in earlier if each.kind == rows.kind]
+        if alike and np.nanmin(rows.time_s.value, initial=np.inf) < np.nanmedian(np.concatenate(alike)):
+            if any(topic == "section" for title in titles for topic, _ in comments.mentions(title)):
+                continue
+            raise InputError(
+                f"line {table.lines[0]}: the times start again under {titles[-1][:60]!r}, which is not understood. If "
+                "it names a band or a burst, write it as `# band: NAME` or `# GRB NAME`. If all rows are one curve, "
+                "name the columns with --columns"
+            )

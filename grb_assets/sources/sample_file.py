@@ -114,7 +114,7 @@ def _checked(
 
 def _logarithm(table: UserTable, key: str, target: str, low: float, high: float) -> Floats:
     """A column of logarithms, in the unit `target`."""
-    spelled = units.without_log(table.unit(key))[0] or (table.time_unit_in_comments() if target == "s" else "")
+    spelled = units.without_log(table.unit(key))[0] or table.in_comments("time_unit" if target == "s" else "value_unit")
     if (factor := units.convert(spelled or target, target)) is None:
         raise InputError(f"expected {table.name(key)} in a unit like {target}")
     return _checked(table, key, low, high, np.log10(factor))
@@ -122,9 +122,9 @@ def _logarithm(table: UserTable, key: str, target: str, low: float, high: float)
 
 def _error(table: UserTable, key: str) -> Floats:
     """At 1 sigma."""
-    spelled = table.unit(key)
+    spelled = table.unit(key) or (table.in_comments("error_unit") if key in table.places else "")
     if units.relative_error(spelled):
-        raise InputError(f"expected {table.name(key)} in dex")
+        raise InputError(f"expected {table.name(key)} in dex; if it is, head it NAME [dex]")
     return _checked(table, key, 0, 10) / (units.sigmas(spelled) or 1)
 
 

@@ -46,14 +46,18 @@ class UserTable:
         return " ".join(columns.bare(self.name(key))[1]) if key in self.places else ""
 
     def time_unit_in_comments(self) -> str:
-        """The unit of time that the comments state, if any. A doubt about it stops the file."""
+        """The unit of time that the comments state, if any."""
+        return self.in_comments("time_unit")
+
+    def in_comments(self, topic: str) -> str:
+        """What the comments state of a field of `comments.Stated`. A doubt about it stops the file."""
         stated = comments.Stated().after([text for part in self.parts for text in (*part.comments, *part.footer)])
-        if "time_unit" in stated.doubts and "rest" not in stated.doubts["time_unit"].lower():
+        if topic in stated.doubts:
             raise InputError(
-                f"the comment {stated.doubts['time_unit'][:100]!r} may give the times' unit, but is not understood; "
-                "put the unit after the column's name, as NAME [UNIT]"
+                f"the comment {stated.doubts[topic][:100]!r} may give the {topic.replace('_', ' ')}, but is not "
+                "understood; put the unit after the column's name, as NAME [UNIT]"
             )
-        return stated.time_unit
+        return str(getattr(stated, topic))
 
     def text(self, key: str) -> list[str]:
         """A column's cells, empty if the table lacks it."""

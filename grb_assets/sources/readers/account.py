@@ -6,6 +6,7 @@ from grb_assets.sources.readers.reading import Reading
 
 _MOST_LISTED = 6
 _ROLES = {
+    "hour": "hour of the date",
     "time_err": "error of the time",
     "time_hi": "upper error or end of the time",
     "time_lo": "lower error or start of the time",

@@ -8,8 +8,8 @@ _DECIMAL = r"\d+(?:\.\d+)?"
 ENERGY_RANGE = re.compile(rf"(?<![\d.])({_DECIMAL})\s*(?:kev)?\s*(?:-+|to)\s*({_DECIMAL})[\s_]*kev", re.IGNORECASE)
 FREQUENCY = re.compile(rf"(?<![\d.-])({_DECIMAL}(?:e\+?\d+)?)[\s_]*([gmt]?hz|kev)\b", re.IGNORECASE)
 FILTER = re.compile(
-    r"[UBVRIJHKYZubvgrizy]['*]?|[RI]_?[cC]|K_?s|CR|[sS][dD][sS]{2}[ _-]?[ugriz]|F\d{3}[WMN]|F\d{3}LP|"
-    r"(?i:(uvot[ _.-]?)?(uv)?[wm][12]|white|clear|unfiltered)"
+    r"[UBVRIJHKYZubvgrizy]['*]?|[RI]_?[cC]|K_?s|CR|F\d{3}[WMN]|F\d{3}LP|"
+    r"(?i:(uvot[ _.-]?)?(uv)?[wm][12]|white|clear|unfiltered|(sdss|ztf|ps1|lsst|uvot|bessell)[ _./:-]*[a-z])"
 )
 _SPECTRAL = re.compile(rf"({_DECIMAL}(?:[eE]\+?\d+)?)\s*(.*)")
 

@@ -13,8 +13,8 @@ from grb_assets.errors import InputError
 TEXT = np.dtypes.StringDType()
 DecimalMark = Literal[".", ",", "unknown"]
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eEdD][-+]?\d+)?", re.ASCII)
-_TIMES_TEN = re.compile(r"\s*[x*·\N{MULTIPLICATION SIGN}]\s*10\s*(?:\^|\*\*)\s*[{(]?([-+]?\d+)[})]?")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eEdD][-+]?\d+)?", re.ASCII)
+_TIMES_TEN = re.compile(r"(?<!\s)\s*[x*·\N{MULTIPLICATION SIGN}]\s*10\s*(?:\^|\*\*)\s*[{(]?([-+]?\d+)[})]?")
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 """1.037 or 1,037, which is a thousand or one."""
 _GROUPS = re.compile(

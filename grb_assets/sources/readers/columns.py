@@ -13,7 +13,7 @@ _WORDS = {
     "flux": "flux fluxes f fx",
     "flux_density": "fluxdensity fluxdensities fluxdens fluxd density fnu fv snu flambda",
     "count_rate": "countrate countsrate rate cps",
-    "magnitude": "magnitude mag abmag magab",
+    "magnitude": "magnitude mag abmag magab mab vegamag magvega",
     "relative_flux": "relativeflux",
     "value": "value",
     "hi": "pos positive hi high up upper plus max stop end p",
@@ -28,6 +28,7 @@ _WORDS = {
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 _LONGEST_FIRST = sorted(_KINDS, key=len, reverse=True)
 _PLURAL = re.compile(r"((?i:time|err|error|mag|magnitude|rate))(?:s(?![a-z])|S(?![A-Za-z]))")
+_SYSTEMS = {"abmag": "AB", "magab": "AB", "mab": "AB", "vegamag": "Vega", "magvega": "Vega"}
 _MOST_LETTERS = 50
 _LABELS = {
     "burst": "grb grbid grbname name burst burstname burstid sourcename object objectname target event transient",
@@ -55,6 +56,11 @@ _ANY_VALUE = "|".join(word for word, kind in _KINDS.items() if kind in VALUES)
 _LIMIT = re.compile(
     rf"(is|{_ANY_VALUE})?(upperlimits?|upperlim|uplim|ulim|ul|limit|lim|nondetection)(flag|{_ANY_VALUE})?"
     rf"|l({_ANY_VALUE})"
+)
+_SPECTRAL_UNIT = r"[gmt]?hz|kev|nm|angstroms?"
+_BAND = re.compile(
+    rf"(?:obs|observed|eff|central)?(?:freq|frequency|nu|wavelength|lambda|energy)(?:obs|eff)?({_SPECTRAL_UNIT})?"
+    rf"|[efv]({_SPECTRAL_UNIT})"
 )
 _UNIT_OF = re.compile(r"(.*?)[\s_.-]*units?", re.IGNORECASE)
 _BRACKETS = re.compile(r"\s*(\[[^\]]*\]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))")
@@ -91,6 +97,13 @@ def bare(name: str) -> tuple[str, list[str]]:
     return _BRACKETS.sub(" ", name).strip(), [each[1:-1].strip() for each in _BRACKETS.findall(name)]
 
 
+def unit_in(name: str) -> str:
+    """What may be the unit of a name that we do not know: its brackets, or the end of `delay_days` or `S_mJy`."""
+    last = re.split(r"[\s_/]", units.plain(name))[-1]
+    is_unit = last.lower() in (*units.TIME_WORDS, *units.JANSKY_WORDS, "percent") and last != "min"
+    return next(iter(bare(name)[1]), last if is_unit else "")
+
+
 def squashed(name: str) -> str:
     """A name in lower case, without punctuation."""
     signed = re.sub(r"\+\s*/\s*-|±", "err", name.lower())
@@ -118,6 +131,8 @@ def describe(name: str) -> Column | None:
             text, notes = "rate", [f"ct/{notes[0]}", *notes[1:]]
     if (role := _LABEL_ROLES.get(squashed(text))) is not None:
         return Column(role, unit=notes[0] if notes else "")
+    if band := _BAND.fullmatch(squashed(text)) or _BAND.fullmatch(squashed(name)):
+        return Column("band", unit=notes[0] if notes else band[1] or band[2] or "")
     if owner := _UNIT_OF.fullmatch(text):
         return Column("unit", owner[1])
     if _LIMIT.fullmatch(squashed(text)) or re.fullmatch(r"l_\w*mag", text):
@@ -187,8 +202,8 @@ def _from_words(text: str) -> Column | None:
     base = next((kind for kind in kinds if kind in ("date", "time", *VALUES)), "")
     part = next((side for side in ("hi", "lo", "err") if side in kinds), "")
     unit = next((word for word, kind in zip(words, kinds, strict=True) if kind in ("unit", "relative")), "")
-    if base == "magnitude" and not {"abmag", "magab"}.isdisjoint(words):
-        unit = "AB"
+    if base == "magnitude":
+        unit = next((_SYSTEMS[word] for word in words if word in _SYSTEMS), unit)
     is_error = "err" in kinds or not {"pos", "neg", "plus", "minus"}.isdisjoint(words)
     if not (base or part) or ("relative" in kinds and not part):
         return None

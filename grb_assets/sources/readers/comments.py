@@ -7,6 +7,7 @@ is a doubt, which stops the file unless its columns or the user settle it. All e
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from grb_assets.sources.names import burst_name
@@ -16,31 +17,43 @@ _LONGEST = 1000
 _TIME_UNIT = "|".join(sorted(units.TIME_WORDS, key=len, reverse=True))
 _TIME_IN = re.compile(
     rf"(?:\b(?:times?|epochs?|t|dt|x|timeunit)\b(?:(?!flux|mag|rate)[^,;.]){{0,50}}?"
-    r"(?:\bin\b|[(\[:=/])\s*(?:units of\s*)?"
-    rf"(?P<named>{_TIME_UNIT}|m?jd)(?![a-z]|\s*[-^]\d))"
+    r"(?:\bin\b|[(\[:=/])\s*(?:units of\s*)?['\"]?"
+    rf"(?P<named>(?:(?:10\^\d|1e\+?\d+|(?<=of )10+) ?)?(?:{_TIME_UNIT})|m?jd)(?![a-z]|\s*[-^]?\d))"
     rf"|(?:(?:^|\bin|[(\[:,])\s*(?P<counted>{_TIME_UNIT})\s+(?:since|after|from|post))",
     re.IGNORECASE,
 )
-_OTHER_TIME = re.compile(r"(exposure|integration|bin|dead|live|start|trigger|travel)[ _]times?\b[^,;]*", re.IGNORECASE)
-_TIME_WORD = re.compile(r"(?<![\d.] )(?<![\d.a-z-])(days|hours|hrs|minutes|ks|ksec|kiloseconds|years)\b", re.IGNORECASE)
+_OTHER_TIME = re.compile(
+    r"(exposure|integration|bin|dead|live|start|trigger|travel|break|peak|rise|decay) times?\b[^,;]*", re.IGNORECASE
+)
+_TIME_WORD = re.compile(
+    r"(?<![\d.] )(?<![\d.a-z-])((?i:days|hours|hrs|minutes|ks|ksec|kiloseconds|years))\b"
+    r"|(?:\bin |\[|(?i:units?)\d? ?[:=] ?'?)(day|d|hour|hr|h|min)\b(?!.band)"
+)
+_LOG_TIME = re.compile(r"\btimes? (is|are)\b[^,;.]*\blog(10|arithms?)?\b(?!.(spac|bin))", re.IGNORECASE)
 _REST_FRAME = re.compile(r"(times?\b[^,;.]*\brest[ -]?frame|rest[ -]?frame times?)", re.IGNORECASE)
 _VALUE_NAME = re.compile(r"\b(flux(es)?|f|fnu|y|density|densities|values?)\b", re.IGNORECASE)
 _UNIT_START = re.compile(r"\bunits? of\b|\bin\b|[(\[:=]", re.IGNORECASE)
 _FLUX_UNIT_WORD = re.compile(
     rf"(?<![\d.] )(?<![\d.a-z/])({'|'.join(units.JANSKY_WORDS)}|m?crab|W/m|units? of\s*(10|1e))", re.IGNORECASE
 )
-_RESCALED = re.compile(r"\b(multiplied|divided|(re)?scaled|shifted|offset) by\b", re.IGNORECASE)
+_RESCALED = re.compile(r"\b(multiplied|divided|(re)?scaled|shifted|offset) by\b|\bflux\w* ?[x*] ?1[e0]", re.IGNORECASE)
 _OF_ANOTHER_THING = re.compile(
-    r"conversion|counts-to-flux|\becf\b|fluence|peak|host|threshold|t90|prompt|\b(hard|soft) band|index|spectr",
+    r"conversion|counts-to-flux|\becf\b|fluence|peak|host(?!.(galaxy.)?sub)|threshold|t90|prompt|"
+    r"\b(hard|soft) band|index|spectr(?!al flux)",
     re.IGNORECASE,
 )
-_LEVEL = r"\d(?:\.\d+)?[ -]*(?:sigma|\N{GREEK SMALL LETTER SIGMA})|[689]\d(?:\.\d+)? ?%|percent|relative|fraction"
+_CLAUSE_START = re.compile(r"(?<=[,;])|(?<=\. )|(?=\b(?:with|assuming|using)\b)")
+_LEVEL = (
+    r"\d(?:\.\d+)?[ -]*(?:sigma|\N{GREEK SMALL LETTER SIGMA})|[689]\d(?:\.\d+)? ?%|(?<!\d )percent|relative(?! to)|"
+    r"fraction"
+)
 _ERRORS_IN = re.compile(
-    r"(?<!time )\b(?:err(?:or)?s?|uncertaint(?:y|ies))\b(?:(?!limit)[^,;.]){0,30}?"
+    r"(?<!time )(?<!index )\b(?:err(?:or)?s?|uncertaint(?:y|ies))\b(?:(?!limit|includ|add)[^,;.]){0,30}?"
     rf"(?P<after>{_LEVEL}|(?<![\d ])%|(?<=[a-z] )%|\bdex)"
     rf"|(?P<before>{_LEVEL})(?:age|al)?(?: confidence| flux)? (?:err|uncertaint)",
     re.IGNORECASE,
 )
+_ERRORS_IN_JY = re.compile(r"(?<!and )\b(?:errors?|uncertaint\w+) (?:are )?in (?P<after>[mun]?jy)", re.IGNORECASE)
 _SYSTEM = re.compile(r"\b(AB|Vega)[ -](?:mag|system)|\b[Mm]ag\w*\b[^,;.]{0,20}\b(AB|Vega)\b")
 _FILTER = bands.FILTER.pattern
 _BAND = re.compile(
@@ -53,6 +66,7 @@ _BURST = re.compile(
 _ANY_BURST = re.compile(r"\bGRB\s*(\d{6}[A-Z]?)\b", re.IGNORECASE)
 _LIMITS = re.compile(r"upper.?limit|non.?detection", re.IGNORECASE)
 _NO_LIMITS_OR_THEIR_MARK = re.compile(r"\b(no|not|without|removed|excluded|omitted|err\w*|flag\w*|if|column)\b|[<>=]")
+_LIMIT_CODE = re.compile(r"(?<![\w.])([01]) ?(?:[=:]|for|if|means|marks) ?(?:an? )?(?:upper.?limit|non.?detection)")
 
 
 class _Mention(NamedTuple):
@@ -74,8 +88,11 @@ class Stated:
     burst: str = ""
     section: str = ""
     flux_scale: str = ""
+    quantity: str = ""
+    limit_code: str = ""
+    """What a column of flags has for an upper limit."""
     doubts: dict[str, str] = field(default_factory=dict)
-    """The comment that leaves a topic open, by topic. `limits` is one too."""
+    """The comment that leaves a topic open, by topic. `limits` and `frame` are ones too."""
 
     def after(self, comments: list[str], *, names_bursts: bool = False) -> "Stated":
         """With `comments`, which stand together. If they part bursts, any mention of one `names_bursts`."""
@@ -105,13 +122,19 @@ def mentions(comment: str) -> tuple[_Mention, ...]:
         return (_Mention("section", comment),)
     text = units.plain(comment)
     found = [*_of_times(text.replace("_", " "))]
-    if not _OF_ANOTHER_THING.search(text):
-        found += _of_values(text.replace("_", " "))
-        named = [next(filter(None, groups)) for groups in (match.groups() for match in _BAND.finditer(text))]
-        found += [_Mention("band", band) for band in named[:1] or bands.mentioned(text)]
-    if errors := _ERRORS_IN.search(text.replace("_", " ")):
+    of_rows = "".join(takewhile(lambda clause: not _OF_ANOTHER_THING.search(clause), _CLAUSE_START.split(text)))
+    found += _of_values(of_rows.replace("_", " "))
+    named = [next(filter(None, match.groups())) for match in _BAND.finditer(of_rows)]
+    ranges = bands.mentioned(of_rows) if of_rows == text or "flux" in of_rows.lower() else []
+    found += [_Mention("band", band) for band in named[:1] or ranges]
+    if of_rows.lower().startswith("flux densit"):
+        found.append(_Mention("quantity", "flux_density"))
+    errors = _ERRORS_IN.search(text.replace("_", " ")) or _ERRORS_IN_JY.search(text)
+    if errors and "position" not in text.lower():
         found.append(_Mention("error_unit", (errors["after"] or errors["before"]).strip()))
-    if system := _SYSTEM.search(text):
+    if (code := _LIMIT_CODE.search(text.lower())) and not re.search("(?i)err|uncert", text):
+        found.append(_Mention("limit_code", code[1]))
+    if (system := _SYSTEM.search(text)) and not ("AB" in text and "Vega" in text):
         found.append(_Mention("system", system[1] or system[2]))
     if (burst := _BURST.search(text)) and (not burst[2] or burst.start() or ":" in text[: burst.start(1)]):
         found.append(_Mention("burst", burst_name(burst[1]) or ""))
@@ -124,12 +147,13 @@ def mentions(comment: str) -> tuple[_Mention, ...]:
 
 def _of_times(text: str) -> list[_Mention]:
     text = _OTHER_TIME.sub("", text)
-    if _REST_FRAME.search(text):
+    if _LOG_TIME.search(text):
         return [_Mention("time_unit", "")]
     stated = [match["named"] or match["counted"] for match in _TIME_IN.finditer(text)]
     if not stated and (word := _TIME_WORD.search(text)):
-        stated = [word[1] if text.lower().startswith("unit") else ""]
-    return [_Mention("time_unit", unit) for unit in stated]
+        stated = [(word[1] or word[2]) if text.lower().startswith("unit") else ""]
+    frame = [_Mention("frame", "")] if _REST_FRAME.search(text) and "observer" not in text.lower() else []
+    return [*frame, *(_Mention("time_unit", unit) for unit in stated)]
 
 
 def _of_values(text: str) -> list[_Mention]:
@@ -139,7 +163,7 @@ def _of_values(text: str) -> list[_Mention]:
     for start in _UNIT_START.finditer(text, name.end()) if name else ():
         if unit := _unit_at(text[start.end() :], may_scale=start[0] not in ":=" or "unit" in text.lower()):
             return [_Mention("value_unit", unit)]
-    if word := _FLUX_UNIT_WORD.search(text):
+    if word := _FLUX_UNIT_WORD.search(_TIME_IN.sub("", text)):
         is_listed = text.lower().startswith("unit") and word[1].lower() in units.JANSKY_WORDS
         return [_Mention("value_unit", word[1] if is_listed else "")]
     return []

@@ -94,7 +94,7 @@ def _labels(layout: Layout, stated: Stated, row: dict[str, str], band: str, *, i
         if not own and heeds_comments and topic in stated.doubts:
             raise InputError(
                 f"the comment {stated.doubts[topic][:100]!r} may give the {topic.replace('_', ' ')}, but is not "
-                "understood; name the column with its unit in --columns, as NAME [UNIT]"
+                "understood; name the column with its unit in --columns, as NAME [UNIT] or log_NAME [UNIT]"
             )
         return own or in_comment
 
@@ -111,7 +111,7 @@ def _labels(layout: Layout, stated: Stated, row: dict[str, str], band: str, *, i
         section=row.get("mode", stated.section),
         system=row.get("system", stated.system),
         is_dereddened=bool(row.get("dereddened")),
-        quantity=row.get("quantity", ""),
+        quantity=row.get("quantity", stated.quantity if is_flux else ""),
         flux_scale=row.get("flux_scale", stated.flux_scale),
         time_unit="" if time.base == "date" else unit("time_unit", time.unit),
         time_error_unit=row.get("time_error_unit", ""),

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from grb_assets.errors import InputError
-from grb_assets.sources.readers import columns, compound, positions, units, unnamed
+from grb_assets.sources.readers import clocks, columns, compound, positions, units, unnamed
 from grb_assets.sources.readers.columns import VALUES, Column
-from grb_assets.sources.readers.options import NAME_THE_COLUMNS, ReadOptions
+from grb_assets.sources.readers.options import AS_OBSERVED, NAME_THE_COLUMNS, ReadOptions
 from grb_assets.sources.readers.table import Table
 
 _REPEATABLE = ("band", "limit", "remark")
+_NOT_AS_OBSERVED = re.compile(r"(rest|source|event)[ _-]?frame|rest|absolute", re.IGNORECASE)
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^\[(]*[\])])")
 
 
@@ -48,7 +49,10 @@ def assign(table: Table, options: ReadOptions) -> Layout:
     ):
         raise InputError(f"expected a time and a flux, count rate or magnitude among {listed}; {NAME_THE_COLUMNS}")
     if not layout.roles.keys() & {"value_err", "value_hi", "value_lo"}:
-        raise InputError(f"expected a column of errors among {listed}; if there is one, {NAME_THE_COLUMNS}")
+        raise InputError(
+            f"expected a column of errors among {listed}; if there is one, {NAME_THE_COLUMNS}. "
+            "Errors that are not 1 sigma take their level, as `err [90%]`"
+        )
 
     unknown = [index for index, column in enumerate(described) if column is None]
     for column in filter(None, described):
@@ -83,7 +87,11 @@ def _described(table: Table, given: str | None) -> tuple[Table, list[Column | No
             Column("count_rate") if columns.squashed(n) == "upperlimit" else c
             for n, c in zip(names, described, strict=True)
         ]
-    return replace(table, names=names), [each and replace(each, index=k) for k, each in enumerate(described)]
+    table = replace(table, names=names, columns=[*table.columns])
+    described = clocks.settled(table, described)
+    if not any(each and each.part and each.base != "time" for each in described):  # Radio tables give the noise.
+        described = [c or columns.describe(re.sub("(?i)rms", "err", n)) for n, c in zip(names, described, strict=True)]
+    return table, [each and replace(each, index=k) for k, each in enumerate(described)]
 
 
 def _renamed(new: str, old: str) -> Column | None:
@@ -92,13 +100,13 @@ def _renamed(new: str, old: str) -> Column | None:
     if column is None or column.base not in ("", "time", "band", *VALUES):
         return column
     before = columns.describe(old)
-    unit = before.unit if before else next(iter(columns.bare(old)[1]), "")
+    unit = before.unit if before and old not in units.TIME_WORDS else columns.unit_in(old)
     if column.base in ("time", "band") or not unit:
         fits = column.base == "band" or units.is_time(unit)
     elif units.is_measured(unit):
         fits = column.base in ("", "value", "flux", units.measure(unit).quantity)
     else:
-        is_error_unit = units.relative_error(unit) or units.sigmas(unit) or unit == "dex" or units.is_time(unit)
+        is_error_unit = units.is_of_errors(unit) or (not column.base and units.is_time(unit))
         fits = bool(column.part and is_error_unit) or units.convert(unit, "") is not None
     band = column.band or (before.band if before else "")
     return replace(column, unit=column.unit or (unit if fits else ""), band=band)
@@ -111,6 +119,7 @@ def _assign_measurements(layout: Layout, described: list[Column | None], *, is_n
     times = [c for c in known if c.base == "time"]
     has_time = any(not c.part for c in times) or sum(c.may_be_bound for c in times) > 1
     dates = [c for c in known if c.base == "date" and not c.part]
+    dates.sort(key=lambda c: "jd" not in layout.table.names[c.index].lower())  # A calendar date may lack its hour.
     owner: str | None = None
     for column in described:
         if column is None or column.base not in ("", "time", "date", *VALUES):
@@ -125,16 +134,9 @@ def _assign_measurements(layout: Layout, described: list[Column | None], *, is_n
         if owner:
             _claim_measurement(layout, owner, column)
     roles = layout.roles
-    if not has_time and not dates and "time_err" in roles and _is_delta(layout.table.names[roles["time_err"].index]):
-        roles["time"] = replace(roles.pop("time_err"), part="")
     for owner in ("time", "value"):
         if {f"{owner}_hi", f"{owner}_lo"} <= roles.keys():
             roles.pop(f"{owner}_err", None)
-
-
-def _is_delta(name: str) -> bool:
-    """Papers head the time since the burst with a delta."""
-    return columns.squashed(name).startswith(("dt", "deltat"))
 
 
 def _claim_measurement(layout: Layout, owner: str, column: Column) -> None:
@@ -152,7 +154,7 @@ def _claim_measurement(layout: Layout, owner: str, column: Column) -> None:
 def _claim(layout: Layout, role: str, column: Column) -> None:
     if role in _REPEATABLE:
         layout.repeated[role].append(column)
-    elif (earlier := layout.roles.setdefault(role, column)) is not column and role not in ("mode", "target"):
+    elif (earlier := layout.roles.setdefault(role, column)) is not column and role not in ("mode", "target", "hour"):
         if role == "burst" and _distinct_pairs(layout.table, earlier, column) == len(
             _distinct(layout.table, earlier.index)
         ):
@@ -192,6 +194,8 @@ def _account_for(layout: Layout, index: int, *, is_named_by_user: bool) -> None:
     table = layout.table
     name, column = table.names[index], table.columns[index]
     distinct = _distinct(table, index)
+    if not is_named_by_user and (other := next(filter(_NOT_AS_OBSERVED.fullmatch, distinct), "")):
+        raise InputError(f"{table.describe(index)} says {other!r}; {AS_OBSERVED}")
     if role := unnamed.role(name, distinct):
         _claim(layout, role, Column(role, index=index))
     elif not is_named_by_user and (word := unnamed.suspicion(name, distinct, np.size(column))):

@@ -33,7 +33,7 @@ def find(layout: Layout, *, is_magnitude: bool) -> Marks:
     for column in layout.repeated["limit"]:
         words = np.strings.lower(table.text(column.index))
         distinct = set(words.tolist()) - cells.MISSING - YES - NO - {"-1"}
-        if distinct and all(map(cells.is_number, distinct)):
+        if all(map(cells.is_number, distinct)) and any(len(word) > 1 for word in distinct):  # One digit is a flag.
             depth = table.numbers(column.index)
             continue
         is_always_upper = is_magnitude or re.search("(?i)ul|up", table.names[column.index])
@@ -60,7 +60,10 @@ def yes_or_no(table: Table, index: int, passed_over: Mask | bool = False) -> Mas
     is_known = is_set | np.isin(words, list(NO | cells.MISSING)) | passed_over
     if not is_known.all():
         row = int(np.argmin(is_known))
-        raise InputError(f"line {table.lines[row]}: expected yes or no in {table.describe(index)}, got {words[row]!r}")
+        raise InputError(
+            f"line {table.lines[row]}: expected yes or no in {table.describe(index)}, got {words[row]!r}; "
+            "write 1 or 0, or name the column ignore with --columns if it does not matter"
+        )
     return is_set
 
 

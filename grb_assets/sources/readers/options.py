@@ -17,6 +17,10 @@ NAME_THE_COLUMNS = (
     "err, err_hi, err_lo, band, grb, limit, ignore"
 )
 """Holds no example, since a guess that is pasted back would be read as the user's word."""
+AS_OBSERVED = (
+    "expected times in the observer's frame and apparent magnitudes, so convert the others. "
+    "If there are none, name the columns with --columns"
+)
 
 
 @dataclass(frozen=True)

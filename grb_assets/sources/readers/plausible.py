@@ -3,7 +3,7 @@
 import numpy as np
 
 from grb_assets.arrays import Floats
-from grb_assets.curves.light_curve import CGS_FLUX, LightCurve
+from grb_assets.curves.light_curve import CGS_FLUX, XRT_BAND, LightCurve
 from grb_assets.errors import InputError
 from grb_assets.sources.readers import bands
 from grb_assets.sources.readers.options import NAME_THE_COLUMNS
@@ -17,6 +17,8 @@ _FAINTEST_PROMPT_FLUX = 3e-10
 _FASTEST_SLEW_S, _SHORTEST_AFTERGLOW_S = 10.0, 60.0
 _MOST_OF_ANOTHER_UNIT = 1e4
 """More days, hours or kiloseconds than this are not observed, and no radio afterglow is seen in fewer seconds."""
+_ONE_COUNT_FLUENCE = 4e-11
+"""In erg/cm2, for the XRT. A flux that gives less than this by its time cannot have been detected."""
 _RELATIVE_ERROR_RANGE = (1e-7, 3.0)
 
 
@@ -83,11 +85,10 @@ def check_assumed_seconds(curve: LightCurve, *, is_from_archive: bool) -> None:
     if is_from_archive:
         is_too_early = np.median(time_s[is_afterglow]) < _FASTEST_SLEW_S
     else:
-        is_too_early = first_s < 1 or (
-            could_be_other
-            and is_afterglow.sum() > 2
-            and (first_s < _FASTEST_SLEW_S or time_s[-1] < _SHORTEST_AFTERGLOW_S or bands.is_radio(curve.band))
-        )
+        is_x_ray = (curve.band, curve.unit) == (XRT_BAND, CGS_FLUX)
+        is_too_faint = is_x_ray and np.median(curve.flux * time_s) < _ONE_COUNT_FLUENCE
+        is_too_soon = first_s < _FASTEST_SLEW_S or time_s[-1] < _SHORTEST_AFTERGLOW_S or bands.is_radio(curve.band)
+        is_too_early = first_s < 1 or (could_be_other and (is_too_faint or (is_too_soon and is_afterglow.sum() > 2)))
     if is_too_early:
         raise InputError(
             f"the times have no unit, and as seconds ({first_s:.3g} to {time_s[-1]:.3g}) they are too early for an "

@@ -20,6 +20,8 @@ def names(table: Table) -> list[str]:
     is_counted = all(cell.isdigit() for cell in first)
     if width == 4 and first == [str(k) for k in range(len(first))] and len(first) > 1:
         return ["", "time", "value", "value_err"]
+    if width == 2 and any("±" in cell for cell in last):
+        return ["time", "value"]
     if width == 3:
         return ["time", "value", "value_err"]
     found: list[str] = _SIX if width == 6 else []

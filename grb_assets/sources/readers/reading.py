@@ -8,7 +8,7 @@ import numpy as np
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.errors import InputError
 from grb_assets.sources.readers import bands, cleaning, comments, layout
-from grb_assets.sources.readers.options import ReadOptions
+from grb_assets.sources.readers.options import AS_OBSERVED, ReadOptions
 from grb_assets.sources.readers.rows import Rows, to_rows
 from grb_assets.sources.readers.table import Table
 
@@ -46,6 +46,7 @@ def interpret(file_format: str, tables: list[Table], options: ReadOptions) -> Re
             found = to_rows(assigned, stated, speller, options)
             if not options.columns:
                 _refuse_unexplained_restart(table, found, parts)
+                _refuse_contradictions(assigned, stated)
             parts += found
             for index, name in enumerate(assigned.table.names):
                 reading.columns.setdefault(name or f"column {index + 1}", assigned.role_of(index))
@@ -61,6 +62,18 @@ def interpret(file_format: str, tables: list[Table], options: ReadOptions) -> Re
             "rows an error of 0. If there are none, take out the comment, or name the columns with --columns"
         )
     return reading
+
+
+def _refuse_contradictions(assigned: layout.Layout, stated: comments.Stated) -> None:
+    """Comments that say that the columns do not hold what their names or order suggest."""
+    if "frame" in stated.doubts and not any("rest" in name.lower() for name in assigned.table.names):
+        raise InputError(f"the comment {stated.doubts['frame'][:100]!r} speaks of the rest frame; {AS_OBSERVED}")
+    is_heeded = "detected" in assigned.roles if stated.limit_code == "0" else assigned.repeated["limit"]
+    if stated.limit_code and not is_heeded:
+        raise InputError(
+            f"a comment says that {stated.limit_code} marks upper limits; with --columns, name that column "
+            + ("detected" if stated.limit_code == "0" else "limit")
+        )
 
 
 def _refuse_unexplained_restart(table: Table, found: list[Rows], earlier: list[Rows]) -> None:

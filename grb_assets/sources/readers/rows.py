@@ -126,10 +126,12 @@ def _with_errors(layout: Layout, numbers: dict[str, Floats], role: str) -> tuple
     value = numbers[role] if role in numbers else (lo + hi) / 2
     of_errors = [layout.roles[side] for side in sides]
     if sides[0] != sides[1] and all(each.may_be_bound for each in of_errors):
+        unit, unit_of_bounds = layout.main(role).unit, of_errors[0].unit
+        middle = value * ((units.convert(unit, unit_of_bounds) or 1) if unit and unit_of_bounds else 1)
         is_known = np.isfinite(lo + hi + value) & ((lo != 0) | (hi != 0))
-        is_between = (np.minimum(lo, hi) <= value) & (value <= np.maximum(lo, hi))
+        is_between = (np.minimum(lo, hi) <= middle) & (middle <= np.maximum(lo, hi))
         if is_known.any() and np.mean(is_between[is_known]) > 0.8:
-            lo, hi = np.where((lo == 0) & (hi == 0), 0, [value - np.minimum(lo, hi), np.maximum(lo, hi) - value])
+            lo, hi = np.where((lo == 0) & (hi == 0), 0, [middle - np.minimum(lo, hi), np.maximum(lo, hi) - middle])
     return Measured(value, abs(lo), abs(hi)), of_errors
 
 

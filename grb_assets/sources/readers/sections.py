@@ -41,7 +41,7 @@ def parse(label: str) -> Section | None:
         return Section()
     if _LIMITS.fullmatch(text):
         return Section(is_limit=True)
-    if text in ("bat", "bat data"):
+    if re.fullmatch(r"(swift[ /_-]?)?bat( data)?", text):
         return Section("BAT")
     if match := _ANALYSER.fullmatch(text):
         return Section(match[1].upper() if match[1] else "BAT", False, True, match[3], rank, match[2] or "")

@@ -97,7 +97,7 @@ def _parsed(spelled: str) -> tuple[float, Any]:
     text = re.sub(r"/\s*(?=/|$)", "", re.sub(r"\s*\^\s*", "^", text)).strip()
     try:
         with warnings.catch_warnings(action="ignore"):  # astropy frowns on erg/cm2/s, with its two slashes.
-            return factor, u.Unit(text) if 0 < factor < 1e100 else None
+            return factor, u.Unit(text) if 0 < factor < 1e100 and "," not in text else None
     except (ValueError, TypeError, OverflowError, ZeroDivisionError):
         return factor, None
 

@@ -4,7 +4,9 @@ import re
 
 from grb_assets.sources.readers import bands, cells, columns, units
 
-LIMIT_WORDS = re.compile(r"^([<>]|u\.?l\.?|upper|lim(it)?|nd)$|upper.?lim|non.?det|not detected|sigma (u\.?l|limit)")
+LIMIT_WORDS = re.compile(
+    r"^([<>]|upper|lim(it)?|nd)$|(?<!not an )(up(per)?.?lim|\bu\.?l\b)|\b(no[nt]?.?|un)det|sigma limit"
+)
 YES, NO = {"1", "1.0", "true", "t", "yes", "y"}, {"0", "0.0", "false", "f", "no", "n", "="}
 
 _TRANSIENT = re.compile(r"(GRB|XRF|GW|EP|AT|SN|ZTF)[ _]?\d{2}\w+|\d\d[01]\d[0-3]\d[A-Z]", re.IGNORECASE)
@@ -12,7 +14,9 @@ _DAY_OF_A_BURST = re.compile(r"\d?\d[01]\d[0-3]\d[A-Z]?")
 _OF_BURSTS = re.compile(
     r"^(src|source|obj|lc|curve|sample)?(id|ident|identifier|names?|no|num|number|label)$|grb|burst"
 )
-_OF_BANDS = re.compile(r"band(?!width)|filt|freq|wave|lambda|energy|channel|[mg]hz|kev")
+_OF_BANDS = re.compile(r"band(?!width)|filt|freq|wave|lambda")
+_MAYBE_OF_BANDS = re.compile(r"energy|channel|[mg]hz|kev|^fi[dl]$")
+_OF_KINDS = re.compile(r"(data|obs|point)?(type|status|kind)")
 _OF_LIMITS = re.compile(r"lim|upper|censor|det|^ul|ul$")
 _OF_FACTORS = re.compile(r"^(flux|time|y|x)?(scale|factor|exponent|power|multiplier|scalefactor)$")
 _OF_UNITS = re.compile(r"units?")
@@ -48,9 +52,10 @@ def suspicion(name: str, distinct: list[str], n_rows: int) -> str:
     """What a column with no `role` may hold, as the word for it in --columns; empty if it is harmless."""
     squashed, filled = columns.squashed(name), {cell.lower() for cell in distinct} - (cells.MISSING - {"no"})
     is_grouping = len(filled) > 1 and 2 * len(filled) <= n_rows
-    if _OF_LIMITS.search(squashed) and filled <= YES | NO | {"-1"} and not filled <= NO:
-        return "limit"
-    if _OF_BANDS.search(squashed) and is_grouping:
+    may_mark = _OF_LIMITS.search(squashed) or (_OF_KINDS.fullmatch(squashed) and len(filled) > 1)
+    if may_mark and filled <= YES | NO | {"-1", "d", "u"} and not filled <= NO:
+        return "limit if 1 or yes marks upper limits, detected if it marks detections"
+    if (_OF_BANDS.search(squashed) and len(filled) > 1) or (_MAYBE_OF_BANDS.search(squashed) and is_grouping):
         return "band"
     if _OF_BURSTS.search(squashed) and is_grouping:
         return "grb"

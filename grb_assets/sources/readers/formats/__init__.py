@@ -26,6 +26,7 @@ _TEXT = [
     (re.compile(r"\A\s*<.*<VOTABLE", re.DOTALL), "VOTable", astronomical.read_votable),
     (re.compile(r'\A\s*(\[\s*[\[{]|\{\s*")'), "JSON", frames.read_json),
     (re.compile(r"^Byte-by-byte Description", re.MULTILINE), "AAS table", astronomical.read_machine_readable),
+    (re.compile(r"^\|.*\| *(double|float|real) *\|", re.MULTILINE), "IPAC table", astronomical.read_ipac),
     (re.compile(r"\\begin\{(tabular|deluxetable|longtable)"), "LaTeX", latex.read),
     (qdp.SIGNATURE, "QDP", qdp.read),
 ]
@@ -64,9 +65,13 @@ def _unzipped(data: bytes) -> bytes:
 
 def decoded(data: bytes) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with plain line ends."""
-    # A table is no prose, so the library must not reject it for its many digits and signs.
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False)
-    if (best := found.best()) is None or "\0" in (text := str(best)):
+    try:
+        text = data.decode("utf-8-sig")  # First, since the library may take its Greek letters for Windows-1252.
+    except UnicodeDecodeError:
+        # A table is no prose, so the library must not reject it for its many digits and signs.
+        best = from_bytes(data, cp_isolation=["utf_16", "cp1252"], threshold=100, preemptive_behaviour=False).best()
+        text = "\0" if best is None else str(best)
+    if "\0" in text:
         raise InputError("expected text in UTF-8, UTF-16 or Windows-1252, got a binary format; save it as CSV or xlsx")
     if not text.strip():
         raise InputError("the file is empty")

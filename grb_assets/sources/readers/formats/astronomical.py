@@ -1,4 +1,4 @@
-"""The formats that astropy reads: ECSV, FITS, VOTable and the AAS journals' machine-readable tables."""
+"""The formats that astropy reads: ECSV, FITS, VOTable, IPAC and the AAS journals' machine-readable tables."""
 
 import io
 import re
@@ -18,6 +18,11 @@ _NOTE = re.compile(r"^Note\b.*(?:\n +\S.*)*", re.MULTILINE)
 def read_ecsv(text: str, is_header: IsHeader) -> list[Table]:
     """With its units and metadata."""
     return [from_frame(_read(text.splitlines(), "ascii.ecsv"))]
+
+
+def read_ipac(text: str, is_header: IsHeader) -> list[Table]:
+    """With its units and comments."""
+    return [from_frame(_read(text.splitlines(), "ascii.ipac"))]
 
 
 def read_votable(text: str, is_header: IsHeader) -> list[Table]:

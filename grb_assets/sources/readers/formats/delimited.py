@@ -4,6 +4,7 @@ import re
 
 from grb_assets.errors import InputError, NoResultError
 from grb_assets.sources.readers import cells, columns, sections
+from grb_assets.sources.readers.columns import VALUES
 from grb_assets.sources.readers.formats import headers
 from grb_assets.sources.readers.formats.stretches import Stretch, delimiter_of, trimmed, uncommented
 from grb_assets.sources.readers.options import check_rows
@@ -13,12 +14,13 @@ _RULE = re.compile(r"[-=_+|:#\s,;]*")
 """An empty row, or a line that is drawn under a header."""
 _LOOKS_LIKE_A_NUMBER = re.compile(r"[<>≤≥≲≳(]?\s*[-+]?[.,]?\d[-+\d.,eEdD±/^_{}()x\N{MULTIPLICATION SIGN}% ]*")
 _PROSE = re.compile(r"\b(in|is|are|of|the|from|for|by|GRB ?\d+\w*)\b", re.IGNORECASE)
+_SPACED_ERROR = re.compile(r"(?<=\d) +(?:±|\+/?-) *(?=[\d.])")
 _NUMBERED_COLUMNS = re.compile(r"\W*\(1\)\W+\(2\)(\W+\(\d+\))*\W*")
 
 
 def read(text: str, is_header: IsHeader, delimiter: str | None = None) -> list[Table]:
     """One table for each stretch of rows. Without a `delimiter`, it is found from the text."""
-    lines = text.split("\n")
+    lines = (_SPACED_ERROR.sub("±", text) if any(sign in text for sign in ("±", "+-", "+/-")) else text).split("\n")
     delimiter = delimiter or delimiter_of(lines, is_header)
     *stretches, last = _stretches(lines, delimiter, is_header)
     if not stretches:
@@ -103,10 +105,9 @@ def _other_header(line: str, first: list[str], delimiter: str | None) -> list[st
     if sections.is_label(text) or _PROSE.search(text):
         return None
     names = headers.spellings(text, width, delimiter)[0]
-    is_telling = any(
-        each and each.base in ("", "time", "date", *columns.VALUES) for each in map(columns.describe, names)
-    )
-    if cells.is_comment(line) and not is_telling:
+    known = [each for each in map(columns.describe, names) if each and each.base in ("", "time", "date", *VALUES)]
+    is_title = len(known) == 1 and not known[0].part and not re.search(r"[\[(_]", text)  # As `XRT flux data` is.
+    if cells.is_comment(line) and (is_title or not known):
         return None
     is_split_alike = delimiter is None or delimiter in text
     return names if is_split_alike and width <= len(names) <= len(first) and len(names) > 1 and all(names[1:]) else None

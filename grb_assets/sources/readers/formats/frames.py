@@ -1,16 +1,18 @@
 """Tables in memory, and the formats that hold them as they are: Parquet and JSON."""
 
 import io
+import re
 from typing import Any
 
 import numpy as np
 
 from grb_assets.errors import InputError
 from grb_assets.sources.readers import cells
+from grb_assets.sources.readers.columns import describe
 from grb_assets.sources.readers.options import check_rows
 from grb_assets.sources.readers.table import IsHeader, Table
 
-_TELLING_KEYS = ("grb", "object", "name", "target", "band", "filter", "timeunit", "time_unit", "flux_unit")
+_TELLING_KEYS = ("grb", "object", "name", "target", "band", "filter")
 _FREE_TEXT_KEYS = ("comment", "comments", "description", "note", "notes")
 
 
@@ -25,11 +27,20 @@ def from_frame(frame: Any, units: dict[str, str] | None = None) -> Table:
         names.append(f"{name} [{unit}]" if unit else str(name))
         columns.append(column)
         description = getattr(frame[name], "description", None)
-        comments += [f"{name}: {description}"] if isinstance(description, str) and not unit else []
+        if isinstance(description, str) and _may_tell(str(name), description, unit):
+            comments.append(f"{name}: {description}")
     if len(set(map(len, columns))) != 1:
         raise InputError("expected columns of one length")
     check_rows(len(columns[0]))
     return Table(names, columns, range(1, len(columns[0]) + 1), comments)
+
+
+def _may_tell(name: str, description: str, unit: str) -> bool:
+    """Whether a column's description is read as a comment. One of another thing's errors says nothing of the flux's."""
+    known = describe(name)
+    if re.search("(?i)err|uncert", description):
+        return known is not None and known.base != "time"
+    return known is not None or not unit
 
 
 def _plain(column: Any) -> tuple[np.ndarray, str]:
@@ -52,7 +63,7 @@ def _plain(column: Any) -> tuple[np.ndarray, str]:
 def _comments(meta: dict[str, Any]) -> list[str]:
     comments = []
     for key, value in meta.items():
-        if str(key).lower() in _TELLING_KEYS:
+        if str(key).lower() in _TELLING_KEYS or "unit" in str(key).lower():
             comments.append(f"{key}: {value}")
         elif str(key).lower() in _FREE_TEXT_KEYS:
             comments += [str(each) for each in value] if isinstance(value, list) else [str(value)]

@@ -13,6 +13,7 @@ _SECOND_WORD = re.compile(
 )
 _FIRST_WORD = re.compile(r"(un)?absorbed|observed|log(10)?|count|fractional|relative", re.IGNORECASE)
 _INTRODUCTION = re.compile(r"^(columns?|cols?|fields|format)\s*:\s*", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:col(?:umn)?\.?\s*)?\(?(\d+)[).:]?\s+(?:[-=:]\s*)?([^\W\d].*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Header:
 def find(lead: list[str], width: int, delimiter: str | None, is_header: IsHeader) -> Header:
     """The last line that `is_header` accepts, with the row of units below it. `width` is that of the first row."""
     texts = [uncommented(line) for line in lead]
+    listed = [match for text in texts if (match := _NUMBERED.fullmatch(text[:300]))]  # As `Column 1: time (s)`.
+    if [int(each[1]) for each in listed] == list(range(1, width + 1)) and is_header([each[2] for each in listed]):
+        return Header([each[2] for each in listed], [text for text in texts if not _NUMBERED.fullmatch(text[:300])])
     for k in reversed(range(len(lead))):
         for names in spellings(texts[k], width, delimiter):
             # R leaves its column of row names unnamed. Under a delimiter, a row's last cells may be empty.

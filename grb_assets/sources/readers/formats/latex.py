@@ -8,7 +8,9 @@ from grb_assets.sources.readers.table import IsHeader, Table
 
 _BEGIN = re.compile(r"\\begin\{(?:tabular|longtable|deluxetable)\*?\}\s*(?:\[\w*\])?\s*\{(?:[^{}]|\{[^{}]*\})*\}")
 _RULES = re.compile(r"\\(hline|toprule|midrule|bottomrule|tableline|centering|end(first)?head|end(last)?foot)\b")
-_FOOTNOTE_MARK = re.compile(r"\\tablenotemark\{\w*\}|\$\^\{?(\\rm )?[a-z*]\}?\$|\\(label|cline|tablewidth)\{[^}]*\}")
+_MARK = r"\^\{?(\\rm )?[a-z*]\}?"
+_FOOTNOTE_MARK = re.compile(rf"\${_MARK}\$|{_MARK}(?=\$)|\\(tablenotemark|label|cline|tablewidth)\{{[^}}]*\}}")
+_TITLES = ["caption", "tablecaption", "tablecomments", "cutinhead", "sidehead"]
 
 
 def read(text: str, is_header: IsHeader) -> list[Table]:
@@ -21,11 +23,11 @@ def read(text: str, is_header: IsHeader) -> list[Table]:
     source = re.sub(r"\\(begin|end)\{\w+\*?\}(\[[\w!]*\])?|\\(startdata|enddata)\b", r"\\\\", source)
 
     # The library's own rendering runs a row's cells together, and knows nothing of AASTeX.
-    arguments = {"caption": "{", "tablecaption": "{", "tablecomments": "{", "tablehead": "{", "colhead": "{"}
+    arguments = dict.fromkeys([*_TITLES, "tablehead", "colhead"], "{")
     parsing = latexwalker.get_default_latex_context_db()
     macros = [macrospec.MacroSpec(name, spec) for name, spec in (arguments | {"multicolumn": "{{{"}).items()]
     parsing.add_context_category("tables", macros=macros, prepend=True)
-    shown = dict.fromkeys(["caption", "tablecaption", "tablecomments"], "\f# %s\f")
+    shown = dict.fromkeys(_TITLES, "\f# %s\f")
     shown |= {"tablehead": "\f%s\f", "colhead": "%s", "multicolumn": "%(3)s", "nodata": "", "\\": "\f"}
     rendering = latex2text.get_default_latex_context_db()
     rendering.add_context_category(

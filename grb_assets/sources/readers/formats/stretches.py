@@ -42,7 +42,8 @@ class Stretch:
             rows = [cells.split(row, delimiter) for row in self.rows[start : start + _ROWS_AT_ONCE]]
             for k, row in enumerate(rows):
                 if len(row) != width:
-                    if any(row[width:]) or len(row) < (width if least is None else least):
+                    lacks_error = len(row) == width - 1 and row[-1].startswith(("<", ">"))  # A limit has none.
+                    if any(row[width:]) or (len(row) < (least or width) and not lacks_error):
                         found = len(trimmed(row))
                         raise InputError(f"line {self.lines[start + k]}: expected {width} columns, got {found}")
                     rows[k] = (row + [""] * width)[:width]

@@ -49,4 +49,4 @@ def _text(cell: Any) -> str:
         return ""
     if isinstance(cell.value, int | float) and "%" in cell.number_format:
         return f"{100 * cell.value:.15g}%"
-    return " ".join(str(cell.value).replace('"', "'").split())
+    return " ".join(str(cell.value).replace('"', "'").split()).removesuffix(" 00:00:00")  # A day has no hour.

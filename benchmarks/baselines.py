@@ -1,11 +1,14 @@
 """What a researcher would first write, from stock parts. Each function gives a time or a rate."""
 
 import json
+import re
 import subprocess
 import sys
+import tempfile
 import time
 from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import emcee
 import numpy as np
@@ -23,10 +26,26 @@ laff.set_logging_level("quiet")
 for rows in json.load(sys.stdin):
     start = time.perf_counter()
     try:
-        laff.fitGRB(pandas.DataFrame(rows))
-        print("seconds", time.perf_counter() - start)
+        slopes = laff.fitGRB(pandas.DataFrame(rows))[0]["params"]["slopes"]
+        print("result", json.dumps([time.perf_counter() - start, list(map(float, slopes))]))
     except Exception:
-        pass
+        print("result null")
+"""
+_REDBACK = """
+import json, sys, tempfile, time, bilby, numpy as np, redback
+time_s, flux, error = np.array(json.load(sys.stdin))
+
+def willingale(time, log_ta, log_fa, alpha, **_):
+    ratio = time / 10**log_ta
+    return 10**log_fa * np.where(ratio < 1, np.exp(alpha * (1 - ratio)), ratio**-alpha)
+
+limits = {"log_ta": (1, 7), "log_fa": (-15, -7), "alpha": (0, 5)}
+prior = bilby.prior.PriorDict({name: bilby.prior.Uniform(*ends, name) for name, ends in limits.items()})
+burst = redback.transient.Transient(name="burst", time=time_s, flux=flux, flux_err=error, data_mode="flux")
+with tempfile.TemporaryDirectory() as folder:
+    start = time.perf_counter()
+    redback.fit_model(burst, willingale, folder, "fit", "nestle", 500, prior, plot=False, resume=False)
+    print("result", time.perf_counter() - start)
 """
 
 
@@ -110,20 +129,37 @@ def scalar_emcee(sample: PlateauSample, distances: Distances, start: np.ndarray,
 
 
 @cache
-def _laff_python() -> Path:
-    """LAFF gets an environment of its own, inside this one."""
-    python = Path(sys.prefix, "laff", "bin", "python")
+def _python_with(name: str, *packages: str) -> Path:
+    """Each rival gets an environment of its own, inside this one."""
+    python = Path(sys.prefix, name, "bin", "python")
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "laff==1.0.0"], check=True, capture_output=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True, capture_output=True)
     return python
 
 
-def laff(curves: list[LightCurve], scale: float) -> list[float]:
-    """Seconds for each curve that LAFF can fit, with its fluxes times `scale`."""
+def _results(python: Path, program: str, data: object) -> list[Any]:
+    with tempfile.TemporaryDirectory() as folder:  # They leave logs where they run.
+        options: dict[str, Any] = {"capture_output": True, "text": True, "cwd": folder}
+        done = subprocess.run([python, "-c", program], input=json.dumps(data), check=True, **options)
+    return [json.loads(found) for found in re.findall(r"result (.*)", done.stdout)]
+
+
+class LaffFit(NamedTuple):
+    """LAFF's time for a curve, and the slopes of its segments."""
+
+    seconds: float
+    alphas: list[float]
+
+
+def laff(curves: list[LightCurve], scale: float) -> list[LaffFit | None]:
+    """For each curve, with its fluxes times `scale`; None where LAFF fails."""
     columns = (np.c_[c.time_s, c.time_err_hi, c.time_err_lo, c.flux, c.flux_err_hi, c.flux_err_lo] for c in curves)
     tables = [(each * [1, 1, -1, scale, scale, -scale]).tolist() for each in columns]
-    done = subprocess.run(
-        [_laff_python(), "-c", _LAFF], input=json.dumps(tables), capture_output=True, text=True, check=True
-    )
-    return [float(line.split()[1]) for line in done.stdout.splitlines() if line.startswith("seconds")]
+    return [each and LaffFit(*each) for each in _results(_python_with("laff", "laff==1.0.0"), _LAFF, tables)]
+
+
+def redback(plateau: LightCurve) -> float:
+    """Seconds for a Willingale posterior with nestle and 500 live points, on a curve that is already trimmed."""
+    columns = [plateau.time_s.tolist(), plateau.flux.tolist(), plateau.flux_err_hi.tolist()]
+    return _results(_python_with("redback", "redback==1.20.0", "nestle"), _REDBACK, columns)[0]

@@ -18,7 +18,9 @@ from benchmarks import real_data
 from benchmarks.library_speed import seconds
 from grb_assets.arrays import generator
 from grb_assets.curves import methods, uncertainty
-from grb_assets.curves.plateau.fit import fit_plateaus
+from grb_assets.curves.plateau.phases import segments_of
+from grb_assets.curves.plateau.posterior_fit import fit_posteriors
+from grb_assets.curves.plateau.published import fit_plateaus
 from grb_assets.curves.plateau.window import Window
 from grb_assets.errors import NoResultError
 from grb_assets.lake.store import Lake
@@ -141,6 +143,8 @@ def shares() -> Iterator[tuple[str, str]]:
     def science() -> None:
         for scene in scenes:
             points = scene.curve.detections()
+            fit_posteriors(scene.curve, Window())
+            segments_of(scene.curve, Window())
             fits = [fit for fit in fit_plateaus(points, Window()) if fit.solution]
             with suppress(NoResultError):
                 filled = methods.reconstruct(points, "bilstm", methods.Options())

@@ -73,9 +73,16 @@ def plateau_fits() -> Iterator[tuple[str, str]]:
     ours = np.median([seconds(partial(grb_assets.fit, curve), 3) for curve in curves])
     # LAFF is written for count rates. On fluxes in cgs units it returns far sooner, so both are timed.
     for label, scale in (("count rates", 1 / FLUX_PER_COUNT), ("fluxes", 1)):
-        theirs = np.median(baselines.laff(curves, scale))
+        theirs = np.median([fit.seconds for fit in baselines.laff(curves, scale) if fit])
         result = f"{1e3 * ours:.1f} ms; LAFF {theirs:.3f} s ({theirs / ours:.0f} times)"
         yield f"an automatic fit, median of {len(curves)}, against LAFF on {label}", result
+    for name in ("GRB060418", "GRB050824", "GRB060729"):
+        whole, trimmed = (real_data.light_curves(pattern)[name] for pattern in (real_data.ANALYSER, real_data.TRIMMED))
+        ours, theirs = seconds(partial(grb_assets.fit, whole), 9), baselines.redback(trimmed)
+        yield (
+            f"an automatic posterior of {name}",
+            f"{1e3 * ours:.1f} ms; redback {theirs:.1f} s ({theirs / ours:.0f} times)",
+        )
 
 
 def distance_network() -> Iterator[tuple[str, str]]:

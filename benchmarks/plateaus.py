@@ -11,9 +11,10 @@ from benchmarks import real_data, scorers
 from grb_assets.arrays import LN10, Floats
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.methods import Options, reconstruct
-from grb_assets.curves.plateau.fit import PlateauFit, fit_plateaus, fit_selection
+from grb_assets.curves.plateau.fit import PlateauFit
 from grb_assets.curves.plateau.least_squares import solve
 from grb_assets.curves.plateau.models import WILLINGALE
+from grb_assets.curves.plateau.published import fit_plateaus, fit_selection
 from grb_assets.curves.plateau.scorer import Scorer
 from grb_assets.curves.plateau.window import EVERYTHING, Window, select
 from grb_assets.curves.uncertainty import gap_rows

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from grb_assets.curves.light_curve import Points
+from grb_assets.curves.light_curve import LightCurve, Points
 from grb_assets.errors import NoResultError
 from grb_assets.sources import platinum
 from grb_assets.sources.names import identity
@@ -22,14 +22,20 @@ TRIMMED = "plateau_curves/*"
 
 
 @cache
-def curves(pattern: str) -> dict[str, Points]:
-    """Detections by burst."""
+def light_curves(pattern: str) -> dict[str, LightCurve]:
+    """By burst."""
     found = {}
     for path in sorted(DATA.glob(pattern)):
         with suppress(NoResultError):
             (curve,) = read_file(path)
-            found[identity(str(curve.name))] = curve.detections()
+            found[identity(str(curve.name))] = curve
     return found
+
+
+@cache
+def curves(pattern: str) -> dict[str, Points]:
+    """Detections by burst."""
+    return {name: curve.detections() for name, curve in light_curves(pattern).items()}
 
 
 def _by_burst(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -47,10 +53,14 @@ def platinum_fits() -> pd.DataFrame:
     return _by_burst(pd.read_csv(MIRROR / platinum.LOCATION, sep="\t", dtype={"GRBID": str}), "GRBID")
 
 
+def live_catalogue() -> pd.DataFrame:
+    """The XRT live catalogue's breaks, curve types and flares."""
+    return _by_burst(pd.read_csv(MIRROR / "saved/xrt_live_catalogue.csv", sep=";"), "GRB")
+
+
 def catalogued_flares() -> dict[str, list[tuple[float, float]]]:
     """The XRT live catalogue's flares, in seconds."""
-    table = _by_burst(pd.read_csv(MIRROR / "saved/xrt_live_catalogue.csv", sep=";"), "GRB")
-    return table.Flares.map(ast.literal_eval).to_dict()
+    return live_catalogue().Flares.map(ast.literal_eval).to_dict()
 
 
 def train_bursts() -> set[str]:

@@ -7,19 +7,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grb_assets.arrays import generator
 from grb_assets.curves import methods
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.reconstruction import Reconstruction
-from grb_assets.errors import GrbError, InputError
+from grb_assets.errors import GrbError, InputError, NoResultError
 from grb_assets.files import write_atomically
 from grb_assets.lake.store import Lake
-from grb_assets.pipeline.settings import CalibrationSettings, MethodSettings, ReadSettings
+from grb_assets.pipeline.settings import CalibrationSettings, FitSettings, MethodSettings, ReadSettings
 from grb_assets.sources import readers
 from grb_assets.sources.names import identity, lake_key
 
 if TYPE_CHECKING:
     import duckdb
     import pandas as pd
+
+    from grb_assets.curves.plateau.window import Window
+
+_MOST_DRAWS = 20_000
 
 
 def read_all(source: Any, flux: Any = None, flux_err: Any = None, **settings: Any) -> list[LightCurve]:
@@ -80,25 +85,67 @@ def fit(
     model: str = "willingale",
     window: str | tuple[float, float] = "auto",
     rise: bool = False,
+    fitter: str = "posterior",
 ) -> "pd.Series":
     """Fit the plateau of what `read` takes, as a row of `plateau_fits`. `window` is auto, all, or (start_s, end_s).
 
-    With no plateau, `status` is `no_fit`, `reason` says why, and the numbers are None.
+    With no secure plateau, `status` and `reason` say so, and the parameters are None.
     """
     import pandas as pd
 
-    from grb_assets.curves.plateau.models import MODELS
-    from grb_assets.curves.plateau.window import Window
     from grb_assets.lake.tables import TABLES
     from grb_assets.pipeline.bursts import fit_rows
 
-    if model not in MODELS:
-        raise InputError(f"expected the model {' or '.join(MODELS)}, got {model!r}")
-    curve = read(source, flux, flux_err)
-    row = fit_rows.fitted(Window.parse(window) if isinstance(window, str) else Window(*window, ()), model, rise, curve)
+    settings = FitSettings.checked(fitter=fitter, rise=rise)
+    curve = _curve_to_fit(source, flux, flux_err, model, settings)
+    (row,) = fit_rows.fitted(_window(window), [model], settings, curve)
     return pd.Series(
         {column.name: row.get(column.name) for column in TABLES["plateau_fits"].columns} | {"grb": curve.name}
     )
+
+
+def fit_draws(
+    source: Any,
+    flux: Any = None,
+    flux_err: Any = None,
+    *,
+    count: int = 1000,
+    seed: int = 0,
+    model: str = "willingale",
+    window: str | tuple[float, float] = "auto",
+    rise: bool = False,
+) -> "pd.DataFrame":
+    """Draws from the posterior that `fit` sums up, in random order, with a column for each parameter.
+
+    Raises `NoResultError` where `fit` gives no parameters.
+    """
+    import pandas as pd
+
+    from grb_assets.curves.plateau.posterior_fit import Analysis
+
+    if not 0 < count <= _MOST_DRAWS:
+        raise InputError(f"expected a count from 1 to {_MOST_DRAWS:,}, got {count}")
+    analysis = Analysis(_curve_to_fit(source, flux, flux_err, model, FitSettings()), _window(window), rise=rise)
+    status, reason = analysis.status()
+    if status not in ("ok", "doubtful"):
+        raise NoResultError(reason)
+    draws = analysis.draws(model, count, rng := generator(seed, "plateau draws"))
+    return pd.DataFrame(rng.permutation(draws.values), columns=draws.model.parameters)
+
+
+def _window(window: str | tuple[float, float]) -> "Window":
+    from grb_assets.curves.plateau.window import Window
+
+    return Window.parse(window) if isinstance(window, str) else Window(*window, ())
+
+
+def _curve_to_fit(source: Any, flux: Any, flux_err: Any, model: str, settings: FitSettings) -> LightCurve:
+    """The prompt emission that `two-component` needs is in a file's BAT sections."""
+    from grb_assets.curves.plateau.fitters import model_names
+
+    if model_names(model, settings.fitter) != [model]:
+        raise InputError(f"expected one model, got {model!r}")
+    return read(source, flux, flux_err, sections="all" if model == "two-component" else "xrt")
 
 
 def calibrate(

@@ -13,6 +13,7 @@ import numpy as np
 
 from grb_assets.cosmology.background import log_distance_cm
 from grb_assets.cosmology.sample import LOG_4PI, PlateauSample
+from grb_assets.curves.light_curve import LightCurve
 from grb_assets.files import write_atomically
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.assets import GRAPH
@@ -34,6 +35,13 @@ FAULTS = Path(__file__).parent / "sources" / "faults"
 
 def simulated(number):
     return read_bytes(simulator.flux_qdp(number), "simulated.qdp")[0]
+
+
+def curve_of(log_time, log_flux, error=0.05, seed=0):
+    """Detections with white noise, of `error` in dex."""
+    flux, none = 10 ** (log_flux + error * np.random.default_rng(seed).standard_normal(len(log_time))), 0 * log_time
+    errors = np.log(10) * error * flux
+    return LightCurve(10**log_time, none, none, flux, errors, errors, none > 0, np.full(len(flux), "PC"))
 
 
 def name_of(number):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -78,31 +78,37 @@ def _draw_names(count: int) -> list[str]:
 
 def _reconstructed(
     settings: MethodSettings, draws: int, weights: "Weights | None", curve: "LightCurve"
-) -> dict[str, Any]:
+) -> list[dict[str, Any]]:
     from grb_assets.curves import methods
     from grb_assets.pipeline.bursts import curve_rows
 
     filled = methods.reconstruct(curve.detections(), settings.method, settings.options(weights))
     drawn: Any = filled.draws(draws, curve.detections().generator(settings.seed, "draws")) if draws else ()
-    return curve_rows.from_reconstruction(curve, settings.method, filled) | dict(
-        zip(_draw_names(draws), drawn, strict=True)
-    )
+    rows = curve_rows.from_reconstruction(curve, settings.method, filled)
+    return [rows | dict(zip(_draw_names(draws), drawn, strict=True))]
 
 
 def fit(
     paths: Files,
     *,
-    out: Annotated[Path, typer.Option(help="The CSV file to write, with a row for each curve.")],
-    model: Annotated[Literal["willingale", "bpl"], typer.Option(help="The plateau model.")] = "willingale",
+    out: Annotated[Path, typer.Option(help="The CSV file to write, with a row for each curve and model.")],
+    model: Annotated[
+        str, typer.Option(help="willingale, bpl, sbpl, magnetar, two-component, a list of them, or all.")
+    ] = "willingale",
     window: Annotated[str, typer.Option(help="auto, all, or START:END in seconds, fitted with nothing cut.")] = "auto",
     settings: FitSettings,
     reading: ReadSettings,
 ) -> None:
     """Fit the plateaus of light-curve files."""
+    from grb_assets.curves.plateau.fitters import model_names
     from grb_assets.curves.plateau.window import Window
     from grb_assets.pipeline.bursts import files, fit_rows
 
-    work, inputs = partial(fit_rows.fitted, Window.parse(window), model, settings.rise), files.expand(paths)
+    models = model_names(model, settings.fitter)
+    work, inputs = partial(fit_rows.fitted, Window.parse(window), models, settings), files.expand(paths)
+    is_sampled = "two-component" in models
+    if is_sampled and "sections" not in reading.given():
+        reading = reading.model_copy(update={"sections": "all"})  # The prompt emission is in BAT's.
     if out.suffix.lower() in _OTHER_FORMATS:
         raise InputError(
             f"expected --out to be a CSV file, got {out}; `grb import` and `grb export` give other formats"
@@ -112,18 +118,22 @@ def fit(
     rows: list[dict[str, Any]] = []
     problems: list[str] = []
     for result in _reported(
-        "Fitting", inputs, files.process(inputs, reading.options(), work, worth_a_process=400), problems
+        "Fitting",
+        inputs,
+        files.process(inputs, reading.options(), work, worth_a_process=1 if is_sampled else 150),
+        problems,
     ):
         found = result.bursts or {
             burst_within(result.path.name): [
-                {"model": model, "status": "no_fit", "reason": result.error or result.notes[-1]}
+                {"model": name, "status": "no_fit", "reason": result.error or result.notes[-1]} for name in models
             ]
         }
         for burst, parts in found.items():
             rows += [{**part, "grb": burst or lake_key(result.path.stem), "file": str(result.path)} for part in parts]
     if len(problems) < len(inputs):
         files.save_csv(out, "plateau_fits", rows, ["file"])
-        summary = f"{sum(row['status'] == 'ok' for row in rows)} of {len(rows)} curves have a plateau fit, in {out}"
+        first = rows[:: len(models)]
+        summary = f"{sum(row['status'] == 'ok' for row in first)} of {len(first)} curves have a plateau fit, in {out}"
         (print if out.is_file() and not out.is_symlink() else display.note)(summary)
     display.finish(problems)
 

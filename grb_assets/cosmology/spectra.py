@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 BAT_BAND_KEV = (15.0, 150.0)
+PHOTON_INDEX_ERR = 0.1
+"""Assumed where a catalogue gives a photon index without its error."""
 ERG_PER_KEV = 1.602176634e-9
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
 

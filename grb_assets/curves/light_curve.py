@@ -1,7 +1,7 @@
 """A light curve as measured, and its detections in log-log space."""
 
-from dataclasses import dataclass, field, fields
-from typing import Literal, Self
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -78,6 +78,11 @@ class LightCurve:
     name: str | None = None
     dropped: dict[str, int] = field(default_factory=dict)
     """Rows of the source that are not here, counted by reason."""
+
+    def chosen(self, rows: Mask) -> Self:
+        """The curve with only some of its rows."""
+        arrays: dict[str, Any] = {name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **arrays)
 
     def detections(self) -> Points:
         """The points that are not upper limits, with symmetrised errors in dex."""

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import dagster as dg
 
@@ -12,14 +12,16 @@ from grb_assets.defs.mirror import Mirror
 from grb_assets.defs.resources import LakeResource
 from grb_assets.files import digest, sha256
 from grb_assets.pipeline.assets import GRAPH
+from grb_assets.pipeline.bursts.burst_physics import BURST_PHYSICS, BURST_SPECTRA
 from grb_assets.pipeline.bursts.selection import BURSTS
 from grb_assets.pipeline.bursts.swift_catalogue import CATALOGUE
 from grb_assets.pipeline.engine.runner import Run
+from grb_assets.pipeline.engine.status import Status
 from grb_assets.pipeline.engine.survey import Survey
 from grb_assets.pipeline.publish import status, tables
 from grb_assets.pipeline.watch import archive, marks
 from grb_assets.pipeline.watch import inbox as inbox_files
-from grb_assets.pipeline.watch.look import Look
+from grb_assets.pipeline.watch.look import MAX_RUNS, Look
 
 Context = dg.SensorEvaluationContext | dg.ScheduleEvaluationContext
 
@@ -133,12 +135,18 @@ def inbox(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.SensorR
     return _result(_of_bursts(context, look, jobs.BURST_ASSETS), why_none, look.problems)
 
 
+def _with_new_spectra(statuses: Iterable[Status], version: str) -> Look:
+    """The bursts whose physics only lacks a redshift or spectrum that has come since."""
+    names = [each.key for each in statuses if each.cause == BURST_SPECTRA.name and each.state == "stale"]
+    return Look(wanted=dict.fromkeys(names[:MAX_RUNS], version))
+
+
 @dg.sensor(
-    jobs=[jobs.publish, jobs.calibrate],
+    jobs=[jobs.publish, jobs.calibrate, jobs.process_bursts],
     minimum_interval_seconds=_every(30),
     default_status=dg.DefaultSensorStatus.RUNNING,
     description="Clears dead runs, and makes this UI and grb.duckdb show what the lake holds. After bursts have "
-    "changed, it checks them and recalibrates the lake's own sample.",
+    "changed, it checks them and recalibrates the lake's own sample. It gives burst_physics any new redshift.",
 )
 def lake_changes(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.SensorResult:
     """Follow the lake."""
@@ -149,11 +157,12 @@ def lake_changes(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.
         # Without it, the UI would warn that runs of bursts may fail.
         Run(GRAPH, env, frozenset(["population_bilstm"])).complete()
     with env.lake.lock("mirror"):
-        Mirror(context.instance, env).reconcile(tables.publish(env.lake).statuses)
+        Mirror(context.instance, env).reconcile(statuses := tables.publish(env.lake).statuses)
 
     watched = env.lake.manifests(BURSTS.folder) | env.lake.manifests(CATALOGUE.folder)
     version = digest({owner: sha256(data) for owner, data in watched.items()})
-    requests = []
+    if requests := _of_bursts(context, _with_new_spectra(statuses, version), [BURST_PHYSICS.name]):
+        return _result(requests, "")
     if watched and not attempts.last_ended(context.instance, jobs.publish.name, None, version):
         requests += _request(context, jobs.publish.name, None, version)
     for sample in status.samples_behind(Survey(GRAPH, env)):

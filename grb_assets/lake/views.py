@@ -54,6 +54,15 @@ _OURS = (
 )
 
 VIEWS = {
+    "luminosity_curves": (
+        "The X-ray curves of bursts with a redshift, in the rest frame: isotropic erg/s in 0.3-10 keV. Errors are the "
+        "measurements' alone.",
+        """SELECT grb, z, time_s / (1 + z) AS time_rest_s, flux * 10 ** log_l_per_flux AS luminosity,
+                  flux_err_lo * 10 ** log_l_per_flux AS luminosity_err_lo,
+                  flux_err_hi * 10 ** log_l_per_flux AS luminosity_err_hi, is_upper_limit, r.flux_scale
+           FROM raw_light_curves r JOIN burst_physics USING (grb)
+           WHERE z IS NOT NULL AND band = '0.3-10keV' AND flux_unit = 'erg / (s cm2)'""",
+    ),
     "paper_table_2": (
         "Table 2 of Sourav et al. (2023), the percent change in the error fraction of log Fa, beside the lake's. "
         "Ours is NULL for a method that has not been run.",

@@ -1,5 +1,7 @@
 """The list of assets. Each stands after those that it reads."""
 
+from grb_assets.pipeline.bursts.burst_physics import BURST_PHYSICS
+from grb_assets.pipeline.bursts.curve_segments import CURVE_SEGMENTS
 from grb_assets.pipeline.bursts.plateau_fits import PLATEAU_FITS
 from grb_assets.pipeline.bursts.raw_light_curves import RAW_LIGHT_CURVES
 from grb_assets.pipeline.bursts.reconstruction import BILSTM_MODELS, RECONSTRUCTED_CURVES, SYMLOG_BATCHES
@@ -21,6 +23,8 @@ GRAPH = Graph(
         SWIFT_CATALOGUE,
         RAW_LIGHT_CURVES,
         PLATEAU_FITS,
+        CURVE_SEGMENTS,
+        BURST_PHYSICS,
         POPULATION_BILSTM,
         SYMLOG_BATCHES,
         BILSTM_MODELS,

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from grb_assets.errors import InputError
 
@@ -131,11 +131,38 @@ class MethodSettings(Seeded):
 class FitSettings(Settings):
     """How plateaus are fitted."""
 
+    fitter: Literal["posterior", "least-squares"] = Field(
+        default="posterior", description="least-squares is the published convention, whose errors are too small."
+    )
     rise: bool = Field(default=False, description="Also fit the Willingale model's rise, exp(-t_a / t).")
 
 
-class BurstSettings(MethodSettings, FitSettings):
+class PhysicsSettings(Settings):
+    """What `burst_physics` assumes."""
+
+    efficiency: float = Field(default=1.0, gt=0, le=1, description="Share of a magnetar's power in the X-ray band.")
+    jet_angle_deg: float = Field(default=90.0, ge=0.01, le=90, description="Half-angle of its beams; 90 is isotropic.")
+    inertia: float = Field(default=1e45, ge=1e44, le=1e46, description="Its moment of inertia, in g cm^2.")
+    radius_km: float = Field(default=10.0, ge=5, le=30, description="Its radius.")
+    h0: float = Field(default=70.0, ge=20, le=200, description="Hubble constant for luminosities, in km/s/Mpc.")
+    omega_m: float = Field(default=0.3, ge=0, le=1, description="Matter density for luminosities, in flat LCDM.")
+
+
+class BurstSettings(PhysicsSettings, MethodSettings, FitSettings):
     """Everything that a burst's assets can be told."""
+
+    models: str = Field(
+        default="willingale,bpl",
+        description="Plateau models, with commas between: also sbpl, magnetar and two-component, or all.",
+    )
+
+    @field_validator("models")
+    @classmethod
+    def _known_models(cls, text: str, known: ValidationInfo) -> str:
+        from grb_assets.curves.plateau.fitters import model_names
+
+        model_names(text, known.data.get("fitter", "posterior"))
+        return text
 
 
 class TrainingSettings(Seeded):

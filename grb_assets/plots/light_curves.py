@@ -13,7 +13,14 @@ from grb_assets.curves.reconstruction import Reconstruction
 from grb_assets.plots import style
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_MODEL_NAMES = {"willingale": "Willingale", "bpl": "Broken power law"}
+_MODEL_NAMES = {
+    "willingale": "Willingale",
+    "bpl": "Broken power law",
+    "sbpl": "Smooth break",
+    "magnetar": "Magnetar",
+    "two-component": "Prompt + afterglow",
+}
+_LINES = {"willingale": "--", "bpl": ":", "sbpl": "-.", "magnetar": (0, (6, 1, 1, 1, 1, 1)), "two-component": "-"}
 _UNITS = {CGS_FLUX: "erg cm⁻² s⁻¹", "ct / s": "counts s⁻¹"}
 
 
@@ -60,7 +67,10 @@ def title(curve: LightCurve, fits: Sequence[PlateauFit]) -> str:
     for fit in fits:
         if fit.solution:
             log_ta = f"{fit.solution['log_ta']:.2f} ± {fit.solution.error('log_ta'):.2f}"
-            return f"{name}: log Tₐ = {log_ta}, {_MODEL_NAMES[fit.model]}"
+            described = "internal plateau" if fit.kind == "internal" else _MODEL_NAMES[fit.model]
+            return f"{name}: log Tₐ = {log_ta}, {described}"
+        if fit.intervals:
+            return f"{name}: still flat at its end, log Tₐ > {fit.intervals['log_ta'][0]:.2f}"
     return f"{name}: no plateau fit" if fits else name
 
 
@@ -123,12 +133,13 @@ def _fits(axes: Axes, fits: Sequence[PlateauFit], filled: Reconstruction | None)
         ):
             for k, (start, end) in enumerate(intervals):
                 axes.axvspan(10**start, 10**end, color=colour, alpha=0.15, lw=0, label=None if k else label)
-    for fit in fits:
+    for fit in {each.solution.model.name: each for each in reversed(fits) if each.solution}.values():
         if fit.solution and fit.selection:
-            log_time, log_ta = np.linspace(fit.selection.start, fit.selection.end, 200), fit.solution["log_ta"]
-            label, dashes = _MODEL_NAMES[fit.model], "--" if fit.model == "willingale" else ":"
+            start = np.log10(axes.get_xlim()[0]) if fit.model == "two-component" else fit.selection.start
+            log_time, log_ta = np.linspace(start, fit.selection.end, 200), fit.solution["log_ta"]
+            flux, label = 10 ** fit.solution.log_flux(log_time), _MODEL_NAMES[fit.solution.model.name]
             axes.plot(
-                10**log_time, 10 ** fit.solution.log_flux(log_time), dashes, color=style.RED, label=label, zorder=4
+                10**log_time, flux, linestyle=_LINES[fit.solution.model.name], color=style.RED, label=label, zorder=4
             )
             if fit.model == "willingale":
                 axes.plot(10**log_ta, 10 ** fit.solution["log_fa"], "*", color=style.RED, mec="white", ms=13, zorder=5)

@@ -9,9 +9,9 @@ from scipy.optimize import approx_fprime, curve_fit
 
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.methods import Options, reconstruct
-from grb_assets.curves.plateau.fit import fit_plateaus
 from grb_assets.curves.plateau.least_squares import solve
-from grb_assets.curves.plateau.models import BROKEN_POWER_LAW, WILLINGALE, WILLINGALE_RISE
+from grb_assets.curves.plateau.models import MODELS, WILLINGALE, WILLINGALE_RISE
+from grb_assets.curves.plateau.published import fit_plateaus
 from grb_assets.curves.plateau.window import EVERYTHING, Window
 from grb_assets.curves.uncertainty import error_fractions
 from grb_assets.errors import InputError, NoResultError
@@ -39,7 +39,7 @@ def willingale(log_time, log_ta, log_fa, alpha, rise=0):
     )
 
 
-@pytest.mark.parametrize("model", [WILLINGALE, WILLINGALE_RISE, BROKEN_POWER_LAW])
+@pytest.mark.parametrize("model", [*MODELS.values(), WILLINGALE_RISE])
 def test_jacobians_equal_finite_differences(model):
     values = np.r_[TRUTH, 0.1][: len(model.parameters)]
     numeric = approx_fprime(values, lambda v: model.log_flux(v, TIMES), 1e-7)

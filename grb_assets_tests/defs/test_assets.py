@@ -34,7 +34,8 @@ def test_every_asset_has_a_described_table(dagster):
         ("reconstructed_curves", "raw_light_curves symlog_batches bilstm_models population_bilstm overrides"),
         ("population_bilstm", "raw_light_curves"),
         ("plateau_fits", "raw_light_curves overrides"),
-        ("plateau_sample", "platinum_table sample_files lake_plateaus"),
+        ("plateau_sample", "platinum_table sample_files lake_plateaus overrides"),
+        ("burst_physics", "plateau_fits curve_segments burst_spectra swift_catalogue"),
         ("lake_plateaus", "plateau_fits swift_catalogue"),
     ],
 )

@@ -139,6 +139,16 @@ def test_work_that_keeps_dying_is_asked_for_less_often(watching, dagster, mirror
     assert NEW not in dagster.tick(new_bursts)
 
 
+def test_a_redshift_that_comes_later_reaches_only_its_bursts_physics(tick, env):
+    process(env, [name_of(1), name_of(2)])
+    (env.lake.root / "overrides.csv").write_text(f"grb,z\n{name_of(2)},1.5\n")
+    assert {key for key, state in states(env).items() if state == "stale" and key[1]} == {
+        ("burst_physics", name_of(2), "")
+    }
+    assert tick(lake_changes) == [name_of(2)]
+    assert sql(env.lake, "SELECT grb, z FROM burst_physics WHERE z_source = 'overrides'") == [(name_of(2), 1.5)]
+
+
 def test_the_inbox_waits_for_a_file_and_says_what_it_refuses(tick, folder):
     content = simulator.flux_qdp(1)
     (folder / "bad.txt").write_text("no numbers")

@@ -10,6 +10,7 @@ from grb_assets.curves.population import shipped
 from grb_assets.files import sha256
 from grb_assets.lake import store
 from grb_assets.lake.store import Lake
+from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.sources.anchors import pantheon
 from grb_assets.weights import to_bytes
@@ -51,14 +52,16 @@ def test_a_lake_with_its_database_opens_and_can_grow(tmp_path):
     assert sql(tmp_path, "SELECT count(DISTINCT method) FROM reconstructed_curves") == [(3,)]
 
 
-def test_every_row_and_setting_survives_and_no_fetched_curve_is_redone(old):
+def test_every_row_and_setting_survives_and_no_reconstruction_of_a_fetched_curve_is_redone(old):
     env = Environment(Lake.open(old), folder=old)
     assert env.lake.settings["format_version"] == 2
     assert_whole(old)
     of_bursts = {key: state for key, state in states(env).items() if key[1] not in ("", "mock")}
-    assert len(of_bursts) == 28
-    for (_, name, _), state in of_bursts.items():  # Only imports are read again.
-        assert (state == "stale") == env.lake.record(f"bursts/{name}").is_imported
+    assert len(of_bursts) == 36
+    for (asset, name, _), state in of_bursts.items():  # Imports are read again, and plateaus have a new fitter.
+        record = env.lake.record(f"bursts/{name}")
+        is_redone = record.is_imported or (GRAPH[asset].group == "plateaus" and bool(record.sources))
+        assert (state in ("stale", "missing")) == is_redone
     assert states(env, "distance_network") == {"": "fresh"} and states(env, "swift_catalogue") == {"": "stale"}
     record = env.lake.record("bursts/SIMULATED00002")
     assert record.settings["rise"] and record.variants["willingale"]["seed"] == 3

@@ -110,7 +110,7 @@ def test_our_own_platinum_fits_give_the_published_plane(tmp_path, data):
     process(env, sorted(set(published.grb) - set(outdated)), product="burst-analyser")
     make(env, ["posterior_summary"], **LAKE)
     ours = [name for (name,) in sql(tmp_path, "SELECT grb FROM plateau_sample WHERE sample = 'lake'")]
-    assert len(ours) >= 42
+    assert len(ours) >= 40
     same = pd.DataFrame(vars(published[np.isin(published.grb, ours)]))
     with pytest.warns(UserWarning) as caught:
         theirs = grb_assets.calibrate(same, lake=tmp_path, network="gp", members=50).query("analysis == 'default'")

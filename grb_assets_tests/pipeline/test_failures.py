@@ -66,15 +66,14 @@ def test_a_plotting_error_costs_only_the_figure(env, monkeypatch):
 
 
 def test_settings_stay_until_they_are_changed(env):
-    stored = (
-        "SELECT variant, settings FROM provenance WHERE asset IN ('plateau_fits', 'uncertainty_tables') ORDER BY ALL"
-    )
+    stored = """SELECT variant, settings ->> 'seed', settings ->> 'rise' FROM provenance
+                WHERE asset IN ('plateau_fits', 'uncertainty_tables') ORDER BY ALL"""
     process(env, [NAME], rise=True, seed=3)
     process(env, [NAME], method="gp")
     process(env, [NAME], method="linear")
-    assert sql(env.lake, stored) == [("gp", '{"seed": 0}'), ("linear", '{"seed": 3}'), (None, '{"rise": true}')]
+    assert sql(env.lake, stored) == [("gp", "0", "true"), ("linear", "3", "true"), (None, None, "true")]
     process(env, [NAME], rise=False)
-    assert sql(env.lake, stored)[-1] == (None, '{"rise": false}')
+    assert sql(env.lake, stored)[-1] == (None, None, "false")
 
 
 def test_making_only_the_raw_curve_removes_nothing_downstream(env, mirror):
@@ -90,7 +89,12 @@ def test_a_curve_that_becomes_too_short_takes_its_reconstruction_along(env, mirr
     process(env, [NAME])
     mirror.write(1, 1)
     assert process(env, [NAME])[NAME].status == "skipped"
-    assert [asset for _, asset, _, _ in results(env.lake)] == ["plateau_fits", "raw_light_curves"]
+    assert [asset for _, asset, _, _ in results(env.lake)] == [
+        "burst_physics",
+        "curve_segments",
+        "plateau_fits",
+        "raw_light_curves",
+    ]
 
 
 def test_samples_of_different_m_b_each_keep_their_network(env, table):

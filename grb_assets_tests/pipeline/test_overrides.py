@@ -3,6 +3,7 @@ import pytest
 from grb_assets.curves.plateau.window import Window
 from grb_assets.errors import InputError
 from grb_assets.pipeline.bursts import overrides
+from grb_assets.sources import simulator
 from grb_assets_tests.helpers import FAULTS, grb, name_of, process, sql
 
 WINDOWS = (
@@ -30,6 +31,9 @@ def test_overrides_win_and_survive_a_changed_curve(env, mirror):
         ("grb,t_start_s,t_end_s\n600102,500,100", "line 2: expected an interval"),
         ((FAULTS / "overrides_thousands.csv").read_text(), "line 2: .*'1.400', which is ambiguous"),
         ("# Times are in ks\ngrb,t_start_s\n600102,5", "expected times in seconds"),
+        ("grb;flares\n600102;1.200:2.500", "line 2: .*ambiguous"),
+        ("grb,verdict\n600102,maybe", "line 2: expected the verdict"),
+        ("grb,z\n600102,-1", "line 2: expected a z"),
         ("grb,flares\n600102,100-200", "line 2: expected flares such as"),
         ("grb,t_start_s\n600102,5\nGRB600102A,6", "line 3: GRB600102A stands twice"),
     ],
@@ -58,4 +62,14 @@ def test_a_row_that_names_no_burst_is_reported(env, mirror):
 )
 def test_tables_as_people_type_them(env, text, expected):
     (env.lake.root / "overrides.csv").write_text(text)
-    assert overrides.read(env.lake) == expected
+    assert overrides.read(env.lake).windows == expected
+
+
+@pytest.mark.parametrize("fitter", ["posterior", "least-squares"])
+def test_only_a_verdict_turns_off_the_test_for_a_plateau(env, fitter):
+    query = "SELECT status, verdict, log_ta IS NULL, curve_class IS NULL FROM plateau_fits WHERE model = 'willingale'"
+    late = 10 ** (simulator.burst(1).log_ta + 0.2)
+    for verdict, expected in (("", ("no_fit", None, True, True)), ("Accept", ("ok", "accept", False, False))):
+        (env.lake.root / "overrides.csv").write_text(f"grb,t_start_s,verdict\n{name_of(1)},{late},{verdict}\n")
+        process(env, [name_of(1)], fitter=fitter)
+        assert sql(env.lake, query) == [expected]

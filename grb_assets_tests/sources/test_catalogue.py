@@ -115,15 +115,19 @@ def test_the_sample_takes_only_what_is_settled(table):
         "GRB060210": "the sources disagree on its peak flux",
         "GRB050803": "1 + z is uncertain by over 10%",
         "GRB180620A": "no measured redshift",
+        "GRB060202": "an internal plateau",
     }
     fit = {"model": "willingale", "quantity": "flux", "band": XRT_BAND, "flux_scale": "burst-analyser"}
     fit |= {"status": "ok", "flux_unit": CGS_FLUX, "log_ta": 3, "log_fa": -11, "cov_ta_fa": 0}
-    fit |= {"log_ta_err": 0.1, "log_fa_err": 0.1}
+    fit |= {"log_ta_err": 0.1, "log_fa_err": 0.1, "verdict": None}
     names = [*reasons, "GRB060604", "GRB150403A"]
     rows = table.assign(xrt_photon_index_err=None).reset_index().astype(object).replace({np.nan: None})
     rows.loc[rows.grb == "GRB060604", "xrt_photon_index_err"] = 0.25
     sample, left_out = lake_sample.choose(
-        dict.fromkeys(names, ""), [fit | {"grb": name} for name in names], rows.to_dict("records"), platinum_cuts=False
+        dict.fromkeys(names, ""),
+        [fit | {"grb": name, "kind": "internal" if name == "GRB060202" else "normal"} for name in names],
+        rows.to_dict("records"),
+        platinum_cuts=False,
     )
     assert left_out == reasons
     np.testing.assert_allclose(sample.log_k_plateau_err, [0.25 * np.log10(3.1357), 0.1 * np.log10(3.06)])

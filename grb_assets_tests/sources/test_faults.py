@@ -1,6 +1,5 @@
 """Made-up files, each of a kind that is easily misread, against their right readings."""
 
-
 import numpy as np
 import pytest
 

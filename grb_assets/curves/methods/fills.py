@@ -7,8 +7,9 @@ import numpy as np
 from grb_assets.arrays import Floats, Weights
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.methods import Options, gp, linear
-from grb_assets.curves.plateau.fit import PlateauFit, fit_plateaus
+from grb_assets.curves.plateau.fit import PlateauFit
 from grb_assets.curves.plateau.models import MODELS
+from grb_assets.curves.plateau.published import fit_plateaus
 from grb_assets.curves.plateau.window import Selection
 from grb_assets.curves.reconstruction import SymlogBatches
 from grb_assets.errors import NoResultError
@@ -50,7 +51,7 @@ class Fill:
         (start, end), *flares = model["intervals"].tolist()
         selection = Selection(start, end, tuple(flares))
         log_flux, band = linear.predict(points, batches, model, log_time, options)
-        inside = selection.covers(Points(log_time, log_flux, band, band))
+        inside = selection.covers(log_time)
         if self.with_gp and inside.any():
             smooth = gp.predict(selection.apply(points), batches, model, log_time[inside], options)[0]
         else:

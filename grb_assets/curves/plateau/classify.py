@@ -9,6 +9,7 @@ import numpy as np
 
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.plateau.least_squares import Solution
+from grb_assets.curves.plateau.segments import gain_of_pairs
 from grb_assets.curves.plateau.window import Selection
 
 MAX_ANGLE_DEG = 41.0
@@ -68,7 +69,6 @@ def _further_breaks(points: Points, solution: Solution) -> int:
     hinges -= hinges @ basis @ basis.T
     hinges /= np.linalg.norm(hinges, axis=1, keepdims=True) + 1e-12
     pull, overlap = hinges @ ((points.log_flux - solution.log_flux(time)) / points.log_err), hinges @ hinges.T
-    pairs = (pull**2 + pull[:, None] ** 2 - 2 * overlap * pull * pull[:, None]) / np.maximum(1 - overlap**2, 1e-4)
-    gains = np.array([0, np.max(pull**2), pairs.max()])
+    gains = np.array([0, np.max(pull**2), gain_of_pairs(pull, overlap).max()])
     noise = max((solution.chi2 - gains[2]) / (solution.dof - 4), 1)
     return int(np.argmax(gains / noise - BREAK_CHI2 * np.arange(3)))

@@ -1,6 +1,7 @@
-"""The one fitter: weighted least squares in log flux, at the global minimum."""
+"""Weighted least squares in log flux, at the global minimum."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
@@ -9,6 +10,10 @@ from grb_assets.curves.light_curve import Points
 from grb_assets.curves.plateau.models import Model
 from grb_assets.errors import NoResultError
 
+if TYPE_CHECKING:
+    from grb_assets.curves.plateau.two_components import PromptAndAfterglow
+
+AnyModel = TypeVar("AnyModel", Model, "PromptAndAfterglow")
 _GRID_DEX = 0.04
 _MARGIN_DEX = 0.5
 _MOST_CELLS = 2_000_000
@@ -16,13 +21,13 @@ _MOST_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Generic[AnyModel]):
     """A model's best fit to some points."""
 
-    model: Model
+    model: AnyModel
     values: Floats
     covariance: Floats
-    """Scaled by the reduced chi-square, as in the published fits."""
+    """From least squares, it is scaled by the reduced chi-square, as in the published fits."""
     chi2: float
     dof: int
 

@@ -12,6 +12,7 @@ from grb_assets.curves.plateau.models import WILLINGALE
 from grb_assets.curves.plateau.scorer import Features, Scorer, shipped
 
 MIN_POINTS = 4
+N_PLAUSIBLE = 5
 _CELL_DEX = 0.04
 _AGREEMENT_DEX = 0.2
 
@@ -56,13 +57,17 @@ class _Fits:
     """Shape (n, n): a row is a start, and a column a cell."""
 
 
-def find_start(points: Points, flares: Sequence[Interval], scorer: Scorer | None = None) -> float:
-    """The start whose Ta the most probable starts agree with. Of those that give the same Ta, the most probable."""
+def find_start(points: Points, flares: Sequence[Interval], scorer: Scorer | None = None) -> tuple[float, list[float]]:
+    """The best start, and `N_PLAUSIBLE` equally probable ones, as log times.
+
+    The best is the one whose Ta the most probable starts agree with, and of those the most probable.
+    """
     found = candidates(points, flares)
     score = (scorer or shipped("window")).log_odds(found.features)
     chance = np.exp(score - score.max())
     support = np.exp(-0.5 * ((found.log_ta[:, None] - found.log_ta) / _AGREEMENT_DEX) ** 2) @ chance
-    return float(found.log_time[np.argmax(np.log(support + 1e-300) + 0.05 * score)])
+    quantiles = np.searchsorted(np.cumsum(chance), (np.arange(N_PLAUSIBLE) + 0.5) / N_PLAUSIBLE * chance.sum())
+    return float(found.log_time[np.argmax(np.log(support + 1e-300) + 0.05 * score)]), found.log_time[quantiles].tolist()
 
 
 def candidates(points: Points, flares: Sequence[Interval]) -> Starts:

@@ -1,12 +1,14 @@
 """Which points of a curve belong to the plateau and the decay after it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Literal
 
 import numpy as np
 
-from grb_assets.arrays import Mask
+from grb_assets.arrays import Floats, Mask
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.plateau import starts
 from grb_assets.curves.plateau.flares import Interval, find_flares
@@ -15,6 +17,7 @@ from grb_assets.curves.plateau.models import WILLINGALE
 from grb_assets.curves.plateau.scorer import Scorer
 from grb_assets.errors import InputError
 
+Verdict = Literal["accept", "reject"]
 MAX_FLARE_DEX = 0.5
 FAIR_CHI2 = 5.0
 """A reduced chi-square. Published plateau fits seldom exceed it."""
@@ -27,6 +30,8 @@ class Window:
     start_s: float | None = None
     end_s: float | None = None
     flares_s: tuple[Interval, ...] | None = None
+    verdict: Verdict | None = None
+    """On the fit in that window. It stands over the test for a plateau."""
 
     def __post_init__(self) -> None:
         for start, end in ((self.start_s or 0, math.inf if self.end_s is None else self.end_s), *(self.flares_s or ())):
@@ -48,11 +53,13 @@ class Window:
     @property
     def source(self) -> str:
         """`auto`, `all` or `user`."""
-        return "auto" if self == Window() else "all" if self == EVERYTHING else "user"
+        place = replace(self, verdict=None)
+        return "auto" if place == Window() else "all" if place == EVERYTHING else "user"
 
     def describe(self) -> str:
         """For the manifest."""
-        return f"{self.start_s}:{self.end_s} less {self.flares_s}" if self.source == "user" else self.source
+        place = f"{self.start_s}:{self.end_s} less {self.flares_s}" if self.source == "user" else self.source
+        return f"{place}, {self.verdict}" if self.verdict else place
 
 
 EVERYTHING = Window(0, math.inf, ())
@@ -68,41 +75,48 @@ class Selection:
     source: str = "auto"
     bumps: tuple[Interval, ...] = ()
     """Flares that are too broad to cut, and so are fitted."""
+    other_starts: tuple[float, ...] = ()
+    """Where else an automatic window may start. Together they are as likely as `start`."""
 
     @property
     def has_flares(self) -> bool:
         """Whether the curve has any, cut or not."""
         return bool(self.flares or self.bumps)
 
-    def covers(self, points: Points) -> Mask:
-        """Which points lie in the window and outside the flares."""
+    def covers(self, log_time: Floats) -> Mask:
+        """Which times lie in the window and outside the flares."""
         # The margin absorbs the rounding of log times that were stored as seconds.
-        inside = points.between(self.start - 1e-9, self.end + 1e-9)
+        inside = (log_time >= self.start - 1e-9) & (log_time <= self.end + 1e-9)
         for start, end in self.flares:
-            inside &= ~points.between(start - 1e-9, end + 1e-9)
+            inside &= (log_time < start - 1e-9) | (log_time > end + 1e-9)
         return inside
 
     def apply(self, points: Points) -> Points:
         """The points to fit."""
-        return points[self.covers(points)]
+        return points[self.covers(points.log_time)]
+
+
+def flares_of(points: Points, window: Window, scorer: Scorer | None = None) -> tuple[Interval, ...]:
+    """The user's, or else those that are found, in log time."""
+    if window.flares_s is None:
+        return find_flares(points, scorer)
+    return tuple((math.log10(max(begin, 1e-9)), math.log10(stop)) for begin, stop in window.flares_s)
 
 
 def select(points: Points, window: Window, scorers: dict[str, Scorer] | None = None) -> Selection:
     """Find whatever the user has left open. `scorers` stand in for the shipped ones, to test on unseen bursts."""
     scorers = scorers or {}
     first, end = float(points.log_time[0]), min(float(points.log_time[-1]), math.log10(window.end_s or math.inf))
-    if window.flares_s is None:
-        flares = find_flares(points, scorers.get("flares"))
-    else:
-        flares = tuple((math.log10(max(begin, 1e-9)), math.log10(stop)) for begin, stop in window.flares_s)
+    flares = flares_of(points, window, scorers.get("flares"))
 
     def starting(after: float, cut: tuple[Interval, ...]) -> Selection:
         open_to = Selection(after, end, cut).apply(points)
+        others: Sequence[float] = ()
         if window.start_s is not None:
             after = max(first, math.log10(max(window.start_s, 1e-9)))
         elif len(open_to) >= starts.MIN_POINTS:
-            after = starts.find_start(open_to, flares, scorers.get("window"))
-        return Selection(after, end, flares, window.source)
+            after, others = starts.find_start(open_to, flares, scorers.get("window"))
+        return Selection(after, end, flares, window.source, other_starts=tuple(others))
 
     found = starting(first, flares if window.flares_s else ())
     overlapping = [flare for flare in flares if flare[1] >= found.start and flare[0] <= end]

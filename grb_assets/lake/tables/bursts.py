@@ -4,13 +4,12 @@ from grb_assets.lake.schema import Column, Table, flag, integer, measured, real,
 
 GRB = text("grb", "Burst name, such as GRB060418")
 LOG_FLUX_UNIT = "dex(erg / (s cm2))"
-_BAND = text("band", "Energy band or optical filter")
-_METHOD = text("method", "Reconstruction method")
-_MODEL = text("model", "willingale or bpl (broken power law)")
+BAND = text("band", "Energy band or optical filter")
+METHOD = text("method", "Reconstruction method")
 _TIME = real("time_s", "Time since the trigger, in the observer's frame", "s")
-_SCALE = text("flux_scale", "How counts became flux: xrt, burst-analyser, simulated or unknown")
-_QUANTITY = text("quantity", "flux, count_rate, flux_density or relative_flux")
-_UNIT = text("flux_unit", "Unit of the flux; empty if the source does not say")
+SCALE = text("flux_scale", "How counts became flux: xrt, burst-analyser, simulated or unknown")
+QUANTITY = text("quantity", "flux, count_rate, flux_density or relative_flux")
+UNIT = text("flux_unit", "Unit of the flux; empty if the source does not say")
 WEIGHTS = (text("weights_path", "safetensors file, relative to the lake"), integer("n_parameters", "Numbers stored"))
 
 TABLES = (
@@ -48,7 +47,7 @@ TABLES = (
         "Each burst's measured light curve, with its upper limits.",
         (
             GRB,
-            _BAND,
+            BAND,
             text("mode", "WTSLEW, WT, PC or BAT; empty if the source does not say"),
             _TIME,
             real("time_err_lo", "From the start of the bin to time_s; 0 if unknown", "s"),
@@ -58,9 +57,9 @@ TABLES = (
             real("flux_err_hi", "Upper 1-sigma error, positive"),
             flag("is_upper_limit", "Whether flux is a limit, which is never fitted"),
             text("source", "The archive's path or the imported file's name"),
-            _QUANTITY,
-            _UNIT,
-            _SCALE,
+            QUANTITY,
+            UNIT,
+            SCALE,
         ),
         per_burst=True,
     ),
@@ -75,8 +74,8 @@ TABLES = (
         "The upsampled rows that each method learns from.",
         (
             GRB,
-            _BAND,
-            _METHOD,
+            BAND,
+            METHOD,
             integer("batch", "Consecutive stretch with a network of its own"),
             _TIME,
             real("log_time", "log of time_s", "dex(s)"),
@@ -99,21 +98,21 @@ TABLES = (
             Column("trained_on", "VARCHAR[]", "Every burst that it has seen"),
         ),
     ),
-    Table("bilstm_models", "Each burst's own model, by method.", (GRB, _BAND, _METHOD, *WEIGHTS), per_burst=True),
+    Table("bilstm_models", "Each burst's own model, by method.", (GRB, BAND, METHOD, *WEIGHTS), per_burst=True),
     Table(
         "reconstructed_curves",
         "Curves with their gaps filled, from the first to the last detection. No row is a measurement.",
         (
             GRB,
-            _BAND,
-            _METHOD,
+            BAND,
+            METHOD,
             _TIME,
             real("log_flux", "log of the flux, in flux_unit"),
             real("log_flux_err", "1-sigma error of the underlying curve, without a new measurement's noise", "dex"),
             flag("in_gap", "Whether the detections on either side are over 0.1 dex apart"),
             real("correlation_dex", "Span of log time over which errors are correlated", "dex"),
-            _QUANTITY,
-            _UNIT,
+            QUANTITY,
+            UNIT,
         ),
         per_burst=True,
     ),
@@ -121,7 +120,7 @@ TABLES = (
         "gap_benchmark",
         "How well each method predicts stretches hidden from the lake's bursts.",
         (
-            _METHOD,
+            METHOD,
             integer("n_bursts", "Bursts scored"),
             integer("n_gaps", "Hidden stretches scored"),
             real("median_excess", "Median over gaps of the mean squared miss less the measurement variance", "dex2"),
@@ -131,66 +130,5 @@ TABLES = (
             real("cover_95", "Share of hidden points inside the 95% band"),
             Column("left_out", "VARCHAR[]", "Bursts not scored because the population network was trained on them"),
         ),
-    ),
-    Table(
-        "plateau_fits",
-        "Plateau fits to the measured points. Numbers are NULL unless status is ok.",
-        (
-            GRB,
-            _BAND,
-            _MODEL,
-            text("status", "ok or no_fit"),
-            text("reason", "Why there is no fit"),
-            *measured("log_ta", "End of the plateau, in the observer's frame", "dex(s)"),
-            *measured("log_fa", "Flux at the end of the plateau, in flux_unit"),
-            *measured("alpha", "Decay index after the plateau"),
-            *measured("alpha_1", "bpl: decay index of the plateau"),
-            *measured("rise", "willingale with the rise: t_a / Ta"),
-            Column("covariance", "DOUBLE[]", "By rows, of log_ta, log_fa, alpha, and alpha_1 or rise if fitted"),
-            real("cov_ta_fa", "Covariance of log_ta and log_fa"),
-            real("chi2", "Chi-square in log flux"),
-            integer("dof", "Degrees of freedom"),
-            integer("n_points", "Detections fitted"),
-            real("t_start_s", "Start of the window", "s"),
-            real("t_end_s", "End of the window", "s"),
-            text("window_source", "auto, all or user"),
-            real("steep_alpha", "Decay index of the steep component, where there is one"),
-            real("steep_log_flux", "Its log flux at t_start_s"),
-            real("joint_log_ta", "log_ta when fitted together with the steep component", "dex(s)"),
-            real("joint_log_fa", "log_fa, likewise"),
-            real("joint_alpha", "alpha, likewise"),
-            flag("has_flares", "Whether the curve has flares anywhere"),
-            Column("flare_start_s", "DOUBLE[]", "Starts of the flares, which are not fitted", "s"),
-            Column("flare_end_s", "DOUBLE[]", "Their ends", "s"),
-            Column("bump_start_s", "DOUBLE[]", "Starts of flares too broad to cut, which are fitted", "s"),
-            Column("bump_end_s", "DOUBLE[]", "Their ends", "s"),
-            text("curve_class", "good, bump_flare, single_break or double_break"),
-            real("plateau_angle_deg", "Slope from the start to the end of the plateau, in log-log", "deg"),
-            flag("platinum_a", "The plateau is no steeper than 41 degrees"),
-            flag("platinum_b", "Ta is not inside a large gap"),
-            flag("platinum_c", "The plateau is not both under 500 s and followed by a gap"),
-            flag("platinum_d", "No flare at the start of the plateau or during it"),
-            _QUANTITY,
-            _UNIT,
-            _SCALE,
-        ),
-        per_burst=True,
-    ),
-    Table(
-        "uncertainty_tables",
-        "The paper's error fractions before and after reconstruction, beside a placebo that adds no information.",
-        (
-            GRB,
-            _BAND,
-            _METHOD,
-            _MODEL,
-            text("parameter", "log_ta, log_fa or alpha"),
-            real("ef_before", "|error / value| from the measured points"),
-            real("ef_after", "The same with reconstructed rows counted as measurements"),
-            real("percent_change", "100 (ef_after - ef_before) / ef_before", "%"),
-            real("placebo_percent_change", "The same with rows drawn from the fit itself", "%"),
-            integer("n_added", "Rows added"),
-        ),
-        per_burst=True,
     ),
 )

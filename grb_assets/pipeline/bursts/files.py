@@ -18,7 +18,7 @@ from grb_assets.pipeline.engine.workers import spread
 from grb_assets.sources.names import lake_key
 from grb_assets.sources.readers import ReadOptions, account, inspect, load
 
-Work = Callable[[LightCurve], Part]
+Work = Callable[[LightCurve], Sequence[Part]]
 _COLUMNS_THAT_TELL = 6
 """A file that starts with this many of a table's columns is ours, whichever release wrote it."""
 
@@ -103,7 +103,7 @@ def _one(reading: ReadOptions, work: Work, file: tuple[int, Path]) -> tuple[int,
         where = f"{path} ({curve.name or ''} {curve.band})" if len(curves) > 1 else str(path)
         try:
             rows = work(curve)
-            result.bursts.setdefault(curve.name, []).append(rows)
+            result.bursts.setdefault(curve.name, []).extend(rows)
         except NoResultError as error:
             result.notes.append(f"skipped {where}: {error}")
         except Exception as error:  # One curve's failure must not cost the others their results.

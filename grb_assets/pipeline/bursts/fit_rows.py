@@ -1,29 +1,37 @@
 """Between plateau fits and the rows of `plateau_fits`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from grb_assets.curves.light_curve import LightCurve
-from grb_assets.curves.plateau.fit import PlateauFit, fit_plateaus
+from grb_assets.curves.plateau.fit import PlateauFit
+from grb_assets.curves.plateau.fitters import fit_curve
 from grb_assets.curves.plateau.least_squares import Solution
-from grb_assets.curves.plateau.models import MODELS, WILLINGALE_RISE
+from grb_assets.curves.plateau.models import BROKEN_POWER_LAW, MODELS, WILLINGALE, WILLINGALE_RISE
+from grb_assets.curves.plateau.two_components import TWO_COMPONENTS
 from grb_assets.curves.plateau.window import Selection, Window
 from grb_assets.lake.schema import Columns
 from grb_assets.pipeline.bursts.curve_rows import labels
+from grb_assets.pipeline.settings import FitSettings
 
 _ENDS = ("start_s", "end_s")
+_WITH_INTERVALS = ("log_ta", "log_fa", "alpha")
 
 
-def fitted(window: Window, model: str, rise: bool, curve: LightCurve) -> dict[str, Any]:
-    """Fit one model, and give its row."""
-    return from_fit(curve, fit_plateaus(curve.detections(), window, rise=rise, models=[model])[0])
+def fitted(window: Window, models: Sequence[str], settings: FitSettings, curve: LightCurve) -> list[dict[str, Any]]:
+    """Fit each model, and give its row."""
+    fits = fit_curve(curve, window, models, settings.fitter, rise=settings.rise)
+    return [_from_fit(curve, fit) | {"fitter": settings.fitter, "verdict": window.verdict} for fit in fits]
 
 
-def from_fit(curve: LightCurve, fit: PlateauFit) -> dict[str, Any]:
-    """One row."""
+def _from_fit(curve: LightCurve, fit: PlateauFit) -> dict[str, Any]:
     row = labels(curve) | {"model": fit.model, "flux_scale": curve.flux_scale}
-    row |= {"status": "ok" if fit.solution else "no_fit", "reason": fit.reason or None}
+    row |= {"status": fit.status, "reason": fit.reason or None, "kind": fit.kind}
+    row |= {"p_plateau": fit.p_plateau, "log_evidence": fit.log_evidence}
+    for name, (low, high) in (fit.intervals or {}).items():
+        row |= {f"{name}_lo": low, f"{name}_hi": high} if name in _WITH_INTERVALS else {}
     if selection := fit.selection:
         row |= {"t_start_s": 10**selection.start, "t_end_s": 10**selection.end, "window_source": selection.source}
         for kind, intervals in (("flare", selection.flares), ("bump", selection.bumps)):
@@ -54,9 +62,18 @@ def _to_fit(row: dict[str, Any]) -> PlateauFit:
         )
         selection = Selection(np.log10(row["t_start_s"]), np.log10(row["t_end_s"]), flares, row["window_source"], bumps)
     if row["status"] == "ok":
-        model = WILLINGALE_RISE if row["rise"] > 0 else MODELS[row["model"]]
+        model = _model_of(row)
         values = np.array([row[name] for name in model.parameters])
         solution = Solution(
             model, values, np.reshape(row["covariance"], (len(values), -1)), row["chi2"], int(row["dof"])
         )
-    return PlateauFit(row["model"], selection, solution, row["reason"] or "")
+    intervals = {"log_ta": (row["log_ta_lo"], None)} if row["status"] == "in_progress" else None
+    return PlateauFit(
+        row["model"], selection, solution, row["status"], row["reason"] or "", kind=row["kind"], intervals=intervals
+    )
+
+
+def _model_of(row: dict[str, Any]) -> Any:
+    if row["model"] != WILLINGALE.name:
+        return MODELS.get(row["model"], TWO_COMPONENTS)
+    return BROKEN_POWER_LAW if row["kind"] == "internal" else WILLINGALE_RISE if row["rise"] > 0 else WILLINGALE

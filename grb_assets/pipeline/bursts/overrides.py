@@ -1,11 +1,16 @@
-"""`overrides.csv` in the lake: the windows and flares that a user has set by eye."""
+"""`overrides.csv` in the lake: what a user has set by eye."""
 
 import math
 import re
+from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
-from grb_assets.curves.plateau.window import Window
+import numpy as np
+
+from grb_assets.curves.plateau.window import Verdict, Window
 from grb_assets.errors import InputError
+from grb_assets.files import digest
 from grb_assets.lake.manifest import Record
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.bursts import selection
@@ -13,67 +18,104 @@ from grb_assets.pipeline.engine.asset import Given, Source
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.settings import Settings
 from grb_assets.sources.names import identity, lake_key, match
-from grb_assets.sources.readers import load, units
-from grb_assets.sources.user_tables import parse_table, squashed
+from grb_assets.sources.readers import cells, load, units
+from grb_assets.sources.user_tables import UserTable, parse_table, squashed
 
-COLUMNS = ("grb", "t_start_s", "t_end_s", "flares")
+COLUMNS = ("grb", "t_start_s", "t_end_s", "flares", "verdict", "z", "z_err", "note")
 
 
-def read(lake: Lake) -> dict[str, Window]:
-    """Windows by the identity of their burst."""
+@dataclass(frozen=True)
+class Overrides:
+    """By the identity of their burst."""
+
+    windows: dict[str, Window] = field(default_factory=dict)
+    redshifts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """As the columns of `swift_catalogue` that they replace."""
+
+
+def read(lake: Lake) -> Overrides:
+    """The lake's file, if it has one."""
     path = lake.root / "overrides.csv"
-    return _parsed(load(path), str(path)) if path.exists() else {}
+    return _parsed(load(path), str(path)) if path.exists() else Overrides()
 
 
 def unmatched(env: Environment) -> list[str]:
     """A warning for each row that names no burst of the lake or of the catalogue."""
-    if not (windows := read(env.lake)):
+    if not (windows := read(env.lake).windows):
         return []
     return [f"overrides.csv has a row for an {error}" for error in match(windows, selection.listed(env))[1]]
 
 
-def _of_burst(env: Environment, record: Record, settings: Settings) -> Given:
-    window = read(env.lake).get(identity(record.name), Window())
+def _given(env: Environment, record: Record, settings: Settings) -> Given | None:
+    """For a burst its window, and for a sample all redshifts."""
+    overrides = read(env.lake)
+    if not record.is_burst:
+        return Given(overrides.redshifts, digest(overrides.redshifts)) if overrides.redshifts else None
+    window = overrides.windows.get(identity(record.name), Window())
     return Given(window, window.describe())
 
 
 OVERRIDES = Source(
     "overrides",
-    "overrides.csv in the lake: the windows and flares that you set by eye.",
-    _of_burst,
+    "overrides.csv in the lake: the windows, flares, verdicts and redshifts that you set by eye.",
+    _given,
     validate=unmatched,
 )
 
 
 @lru_cache(maxsize=1)
-def _parsed(data: bytes, path: str) -> dict[str, Window]:
-    windows = {}
+def _parsed(data: bytes, path: str) -> Overrides:
     try:
         table = parse_table(data, ("grb",))
-        if unknown := table.places.keys() - {"note", *map(squashed, COLUMNS)}:
-            raise InputError(f"expected the columns {', '.join(COLUMNS)} and note, got {table.name(unknown.pop())}")
+        if unknown := table.places.keys() - set(map(squashed, COLUMNS)):
+            raise InputError(f"expected columns among {', '.join(COLUMNS)}, got {table.name(unknown.pop())}")
         for spelled in [*map(table.unit, table.places), table.time_unit_in_comments()]:
             if units.seconds_per_unit(spelled) != 1:
                 raise InputError(f"expected times in seconds, as the columns' names say, got {spelled}")
-        ends = ([None if math.isnan(v) else v for v in table.numbers(squashed(name)).tolist()] for name in COLUMNS[1:3])
-        for line, name, start, end, flares in zip(
-            table.lines, table.text("grb"), *ends, table.text("flares"), strict=True
-        ):
-            if (key := identity(lake_key(name))) in windows:
-                raise InputError(f"line {line}: {name} stands twice")
-            try:
-                windows[key] = Window(start, end, _flares(flares))
-            except ValueError as error:
-                raise InputError(f"line {line}: {error}") from error
+        return _overrides(table)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return windows
 
 
-def _flares(cell: str) -> tuple[tuple[float, float], ...] | None:
+def _overrides(table: UserTable) -> Overrides:
+    found = Overrides()
+    texts = [table.text(name) for name in ("grb", "flares", "verdict")]
+    numbers = [
+        [None if math.isnan(value) else value for value in table.numbers(squashed(name)).tolist()]
+        for name in ("t_start_s", "t_end_s", "z", "z_err")
+    ]
+    for line, name, flares, verdict, start_s, end_s, z, z_err in zip(table.lines, *texts, *numbers, strict=True):
+        try:
+            if (key := identity(lake_key(name))) in found.windows:
+                raise InputError(f"{name} stands twice")
+            found.windows[key] = Window(
+                start_s, end_s, _flares(flares, line, table.parts[0].decimal_mark), _verdict(verdict)
+            )
+            if z is not None or z_err is not None:
+                found.redshifts[key] = _redshift(z, z_err)
+        except InputError as error:
+            raise InputError(f"line {line}: {str(error).removeprefix(f'line {line}: ')}") from error
+    return found
+
+
+def _verdict(cell: str) -> Verdict | None:
+    verdicts: dict[str, Verdict | None] = {"": None, "accept": "accept", "reject": "reject"}
+    if (word := cell.lower().removesuffix("ed")) not in verdicts:
+        raise InputError(f"expected the verdict accept or reject, got {cell!r}")
+    return verdicts[word]
+
+
+def _redshift(z: float | None, z_err: float | None) -> dict[str, Any]:
+    if z is None or not 1e-4 <= z <= 30 or not 0 <= (z_err or 0) < 30:
+        raise InputError(f"expected a z from 0.0001 to 30, and a z_err that is not negative, got {z} and {z_err}")
+    return {"z": z, "z_err": z_err, "z_source": "overrides", "z_quality": "unstated"}
+
+
+def _flares(cell: str, line: int, mark: cells.DecimalMark) -> tuple[tuple[float, float], ...] | None:
     if cell.lower() in ("", "none"):
         return () if cell else None
     pairs = [pair.split(":") for pair in re.split(r"[\s;]+", cell)]
     if any(len(pair) != 2 for pair in pairs):
         raise InputError(f"expected flares such as `200:450 900:1200` or `none`, got {cell!r}")
-    return tuple((float(start), float(end)) for start, end in pairs)
+    ends = cells.numbers(np.ravel(pairs), [line] * 2 * len(pairs), "flares", mark).tolist()
+    return tuple(zip(ends[::2], ends[1::2], strict=True))

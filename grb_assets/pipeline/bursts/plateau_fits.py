@@ -3,7 +3,8 @@
 from typing import Any
 
 from grb_assets.curves.plateau import scorer
-from grb_assets.curves.plateau.fit import PlateauFit, fit_plateaus
+from grb_assets.curves.plateau.fit import PlateauFit
+from grb_assets.curves.plateau.fitters import model_names
 from grb_assets.pipeline.bursts import curve_rows, fit_rows
 from grb_assets.pipeline.bursts.overrides import OVERRIDES
 from grb_assets.pipeline.bursts.raw_light_curves import RAW_LIGHT_CURVES, curves_by_band, fullest
@@ -11,15 +12,19 @@ from grb_assets.pipeline.bursts.selection import BURSTS
 from grb_assets.pipeline.engine.asset import Asset
 from grb_assets.pipeline.engine.inputs import Inputs
 from grb_assets.pipeline.engine.output import Output
+from grb_assets.pipeline.settings import FitSettings
 
 _SHOWN = {"log_ta": "log Ta (s)", "log_fa": "log Fa", "alpha": "alpha"}
 
 
 def _compute(inputs: Inputs, output: Output) -> None:
-    rows = []
-    for curve in curves_by_band(inputs).values():
-        fits = fit_plateaus(curve.detections(), inputs.source(OVERRIDES), rise=inputs.settings.rise)
-        rows += [fit_rows.from_fit(curve, fit) | {"grb": inputs.key} for fit in fits]
+    settings = FitSettings(fitter=inputs.settings.fitter, rise=inputs.settings.rise)
+    models = list(dict.fromkeys(["willingale", *model_names(inputs.settings.models, settings.fitter)]))
+    rows = [
+        row | {"grb": inputs.key}
+        for curve in curves_by_band(inputs).values()
+        for row in fit_rows.fitted(inputs.source(OVERRIDES), models, settings, curve)
+    ]
     output.table("plateau_fits", rows)
 
 
@@ -31,12 +36,17 @@ def fits_by_band(inputs: Inputs) -> dict[str, list[PlateauFit]]:
 def _shows(inputs: Inputs) -> dict[str, Any]:
     band = fullest(curves_by_band(inputs)).band
     fit = next(row for row in inputs.rows(PLATEAU_FITS) if (row["band"], row["model"]) == (band, "willingale"))
+    chance = {} if fit["p_plateau"] is None else {"chance of a plateau": round(fit["p_plateau"], 2)}
+    if fit["status"] == "in_progress":
+        return {"in progress": f"log Ta (s) > {fit['log_ta_lo']:.2f}"} | chance
     if fit["status"] != "ok":
-        return {"no fit": fit["reason"]}
+        return {"no fit": fit["reason"]} | chance
     return {label: f"{fit[name]:.2f} ± {fit[f'{name}_err']:.2f}" for name, label in _SHOWN.items()} | {
-        "reduced chi-square": round(fit["chi2"] / fit["dof"], 2),
+        "reduced chi-square": round(fit["chi2"] / max(fit["dof"], 1), 2),
         "window (s)": f"{fit['t_start_s']:.4g} to {fit['t_end_s']:.4g}, {fit['window_source']}",
         "class": fit["curve_class"],
+        "kind": fit["kind"],
+        **chance,
     }
 
 
@@ -52,7 +62,8 @@ PLATEAU_FITS = Asset(
     group="plateaus",
     scope=BURSTS,
     reads=(RAW_LIGHT_CURVES, OVERRIDES, *scorer.FILES.values()),
-    settings=("rise",),
+    version="2",
+    settings=("fitter", "models", "rise"),
     compute=_compute,
     shows=_shows,
     draws=_draws,

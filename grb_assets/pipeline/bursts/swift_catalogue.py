@@ -1,5 +1,6 @@
 """`swift_catalogue`: the archive's list of bursts with what is known of each, or else the simulated ones."""
 
+import json
 import time
 from functools import lru_cache, partial
 from typing import Any
@@ -23,6 +24,10 @@ Row = dict[str, Any]
 CATALOGUE = Scope(name="catalogue", folder="shared/swift_catalogue", op="bursts")
 _TABLES_LAST_S = 6 * 3600
 """How long the live catalogues' tables are trusted, once all have answered. The list of bursts is always asked for."""
+_SPECTRA = (
+    "z", "z_err", "z_source", "xrt_photon_index", "xrt_photon_index_err", "log_fpeak", "log_fpeak_err",
+    "bat_photon_index", "bat_photon_index_err", "bat_epeak_kev",
+)  # fmt: skip
 
 
 def _fetch(env: Environment, record: Record, settings: Settings) -> None:
@@ -68,7 +73,9 @@ SWIFT_TABLES = Source(
 
 
 def _compute(inputs: Inputs, output: Output) -> None:
-    output.table("swift_catalogue", inputs.source(SWIFT_TABLES)())
+    output.table("swift_catalogue", rows := inputs.source(SWIFT_TABLES)())
+    known = {identity(row["grb"]): {k: row[k] for k in _SPECTRA if row.get(k) is not None} for row in rows}
+    output.entry.files["spectra"] = output.file("spectra.json", json.dumps(known).encode())
 
 
 def _shows(inputs: Inputs) -> dict[str, Any]:
@@ -84,7 +91,7 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
 SWIFT_CATALOGUE = Asset(
     name="swift_catalogue",
     group="archive",
-    version="2",
+    version="3",
     scope=CATALOGUE,
     reads=(SWIFT_TABLES,),
     compute=_compute,
@@ -99,6 +106,20 @@ def listed(lake: Lake) -> dict[str, Row]:
         return _rows(lake, entry.files["swift_catalogue"]) if entry else {}
     except LostFileError:
         return {}
+
+
+def spectra(lake: Lake) -> dict[str, Row]:
+    """Each burst's redshift and spectra, by its identity. They are JSON, so that `grb status` needs no Arrow."""
+    entry = lake.record(CATALOGUE.folder).entries.get("swift_catalogue")
+    try:
+        return _spectra(lake, entry.files["spectra"]) if entry and "spectra" in entry.files else {}
+    except LostFileError:
+        return {}
+
+
+@lru_cache(maxsize=2)
+def _spectra(lake: Lake, file_name: str) -> dict[str, Row]:
+    return json.loads(lake.get(CATALOGUE.folder, file_name))
 
 
 @lru_cache(maxsize=2)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from grb_assets.curves.plateau.published import fit_selection
 from grb_assets.curves.uncertainty import error_fractions
 from grb_assets.pipeline.bursts.plateau_fits import PLATEAU_FITS, fits_by_band
 from grb_assets.pipeline.bursts.raw_light_curves import RAW_LIGHT_CURVES, curves_by_band
@@ -12,10 +13,14 @@ from grb_assets.pipeline.engine.output import Output
 
 
 def _compute(inputs: Inputs, output: Output) -> None:
-    curves, fits, rows = curves_by_band(inputs), fits_by_band(inputs), []
+    """The paper's metric is one of least squares, whichever fitter found the window."""
+    curves, stored, rows = curves_by_band(inputs), fits_by_band(inputs), []
+    verdict = inputs.table(PLATEAU_FITS)["verdict"][0]
     for band, filled in reconstructions_by_band(inputs).items():
         points = curves[band].detections()
-        for fit in fits[band]:
+        if (window := stored[band][0].selection) is None or stored[band][0].status == "in_progress":
+            continue
+        for fit in fit_selection(points, window, rise=inputs.settings.rise, verdict=verdict):
             if fit.solution:
                 keys = {"grb": inputs.key, "band": band, "method": inputs.variant, "model": fit.model}
                 changes = error_fractions(points, fit, filled, points.generator(inputs.settings.seed, "placebo"))
@@ -36,7 +41,7 @@ UNCERTAINTY_TABLES = Asset(
     name="uncertainty_tables",
     group="plateaus",
     reads=(RAW_LIGHT_CURVES, RECONSTRUCTED_CURVES, PLATEAU_FITS),
-    settings=("seed",),
+    settings=("seed", "rise"),
     compute=_compute,
     shows=_shows,
     **BY_METHOD,

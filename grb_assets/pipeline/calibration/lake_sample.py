@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 
 from grb_assets.cosmology.sample import PlateauSample
-from grb_assets.cosmology.spectra import Spectrum
+from grb_assets.cosmology.spectra import PHOTON_INDEX_ERR, Spectrum
 from grb_assets.curves.light_curve import CGS_FLUX, XRT_BAND
 from grb_assets.errors import InputError
 from grb_assets.sources.names import identity
 
 Row = dict[str, Any]
-PHOTON_INDEX_ERR = 0.1
-"""Assumed where a catalogue gives a photon index without its error."""
 MAX_Z_ERR = 0.1
 MAX_LOG_TA_ERR = 0.5
 _NOT_LONG = {
@@ -66,6 +64,7 @@ def _objection(fit: Row, known: Row, scale: str, platinum_cuts: bool) -> str | N
     objections = {
         f"its flux scale is {fit['flux_scale']}, not {scale}": fit["flux_scale"] != scale,
         "its flux is not in cgs units": fit["flux_unit"] != CGS_FLUX,
+        "an internal plateau": fit["kind"] == "internal" and not fit["verdict"],
         "not in swift_catalogue": not known,
         "only a tentative redshift": known.get("z_quality") == "tentative",
         "the sources disagree on its redshift": known.get("z_quality") == "disputed",

@@ -10,6 +10,7 @@ from grb_assets.cosmology import analyses
 from grb_assets.cosmology.sample import PlateauSample
 from grb_assets.files import sha256
 from grb_assets.lake.manifest import Record
+from grb_assets.pipeline.bursts.overrides import OVERRIDES
 from grb_assets.pipeline.bursts.plateau_fits import PLATEAU_FITS
 from grb_assets.pipeline.bursts.swift_catalogue import SWIFT_CATALOGUE
 from grb_assets.pipeline.calibration import lake_sample
@@ -20,6 +21,7 @@ from grb_assets.pipeline.engine.inputs import Inputs
 from grb_assets.pipeline.engine.output import Output
 from grb_assets.pipeline.settings import CalibrationSettings
 from grb_assets.sources import platinum, readers, sample_file
+from grb_assets.sources.names import identity
 
 IGNORED_COLUMNS = "ignored columns"
 
@@ -63,10 +65,11 @@ def _compute(inputs: Inputs, output: Output) -> None:
             name: f"{record.status}: {record.reason}" if record.reason else "it has not been fitted"
             for name, record in inputs.records(PLATEAU_FITS).items()
         }
+        redshifts = inputs.source(OVERRIDES) if inputs.has(OVERRIDES) else {}
         sample, exclusions = lake_sample.choose(
             endings,
             inputs.rows(PLATEAU_FITS),
-            inputs.rows(SWIFT_CATALOGUE),
+            [row | redshifts.get(identity(row["grb"]), {}) for row in inputs.rows(SWIFT_CATALOGUE)],
             platinum_cuts=inputs.settings.platinum_cuts,
         )
     elif inputs.has(PLATINUM_TABLE):
@@ -102,6 +105,7 @@ PLATEAU_SAMPLE = Asset(
         SAMPLE_FILES,
         Read(PLATEAU_FITS, when=is_of_lake, through=_LAKE_PLATEAUS),
         Read(SWIFT_CATALOGUE, when=is_of_lake, through=_LAKE_PLATEAUS),
+        Read(OVERRIDES, when=is_of_lake),
     ),
     settings=("sample", "platinum_cuts"),
     variant_version=lambda settings: "" if settings.sample == "platinum" else "2",

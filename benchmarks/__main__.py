@@ -6,7 +6,7 @@ from importlib import import_module
 
 SECTIONS = {
     "gaps": ("gaps", "scores", "optical"),
-    "plateaus": ("plateaus", "agreement", "injections", "false_plateaus", "value_of_reconstruction"),
+    "plateaus": ("plateaus", "agreement", "injections", "value_of_reconstruction"),
     "posteriors": ("posteriors", "halves", "injections", "verdicts", "segments"),
     "distances": ("distances", "networks", "coverage", "plane_coverage"),
     "library": ("library_speed", "reconstruction", "papers_recipe", "plateau_fits", "distance_network", "sampling"),

@@ -90,17 +90,6 @@ def injections(repeats: int = 4) -> Iterator[tuple[str, str]]:
         yield f"68% cover of log Ta, log Fa, alpha; {len(covered)} fits, --window {label}", shares
 
 
-def false_plateaus() -> Iterator[tuple[str, str]]:
-    """Pure power laws on the published bursts' cadences."""
-    rng, raw = np.random.default_rng(2), real_data.curves(real_data.ANALYSER)
-    cadences = [raw[name] for name in real_data.published_fits().index if name in raw]
-    straight = (replace(p, log_flux=-7 - 1.3 * p.log_time + p.log_err * rng.standard_normal(len(p))) for p in cadences)
-    yield (
-        f"plateaus found in {len(cadences)} pure power laws",
-        f"{np.mean([bool(automatic(p).solution) for p in straight]):.1%}",
-    )
-
-
 def value_of_reconstruction(draws: int = 20) -> Iterator[tuple[str, str]]:
     """Hide a stretch at the break of bursts that the network never saw, and compare fits with the whole curve's.
 

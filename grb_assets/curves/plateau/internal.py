@@ -54,7 +54,10 @@ def _may_drop(cells: Cells) -> bool:
     """A quick test, which most curves fail."""
     late = cells.log_time > EARLIEST_DROP - 0.1
     span, fall = (values[late] - values[late, None] for values in (cells.log_time, -cells.log_flux))
-    return bool(np.any((span > 0) & (fall > np.maximum(0.8 * _LEAST_FALL_DEX, DROP_ALPHA * span))))
+    is_drop = (span > 0) & (fall > np.maximum(0.8 * _LEAST_FALL_DEX, DROP_ALPHA * span))
+    # Over the stretch before the drop, the curve must have been shallow.
+    earlier = np.interp(cells.log_time[late] - _SHORTEST_DEX, cells.log_time, cells.log_flux)
+    return bool(np.any(is_drop.any(axis=1) & (earlier - cells.log_flux[late] < 1.5 * PLATEAU_ALPHA * _SHORTEST_DEX)))
 
 
 def find_internal(cells: Cells) -> InternalPlateau | None:

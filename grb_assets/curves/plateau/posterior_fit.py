@@ -31,6 +31,7 @@ from grb_assets.curves.plateau.window import Selection, Window, select
 from grb_assets.errors import NoResultError
 
 _DRAWS = 1500
+_POINTS_FOR_A_GUESS = 100
 _STEEP_FALL_DEX = 0.3
 """A steep decay comes before a window if F t has fallen by this much."""
 _TAIL_SIGMA = 2.0
@@ -80,9 +81,10 @@ class Analysis:
         self.fitted = selection.apply(self.points)
         self.fitted.require(MIN_POINTS - 1, "a plateau fit")
         self.steep = None
-        if self.window.start_s is None and not self.is_internal:
+        if self.window.start_s is None and not is_internal and self.points.log_time[0] < selection.start:
             with suppress(NoResultError):
-                self.steep = steep.before_window(self.points, self.selection, solve(WILLINGALE, self.fitted))
+                guess = solve(WILLINGALE, self.fitted[:: 1 + len(self.fitted) // _POINTS_FOR_A_GUESS])
+                self.steep = steep.before_window(self.points, selection, guess)
         self.comparison = self._compare(self.selection, self.steep)
         self._solution = cache(self._summarise)
 

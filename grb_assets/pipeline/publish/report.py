@@ -33,9 +33,12 @@ _BURSTS = """
     LEFT JOIN plateau_fits f ON f.grb = s.grb AND f.model = 'willingale'
     QUALIFY row_number() OVER (PARTITION BY s.grb ORDER BY f.n_points DESC NULLS LAST) = 1 ORDER BY s.grb"""
 _OF_BURST = {
-    "Plateau fits": """SELECT grb, band, model, log_ta, log_ta_err, log_fa, log_fa_err, alpha, alpha_err, chi2, dof,
-                       t_start_s, window_source, curve_class, flux_scale, reason
+    "Plateau fits": """SELECT grb, band, model, status, p_plateau, log_ta, log_ta_err, log_fa, log_fa_err, alpha,
+                       alpha_err, log_evidence, t_start_s, window_source, kind, curve_class, flux_scale, reason
                        FROM plateau_fits ORDER BY band, model DESC""",
+    "Segments": "SELECT * EXCLUDE (log_flux_start) FROM curve_segments ORDER BY band, segment",
+    "Physics": """SELECT grb, z, COLUMNS('log_(lx|t_rest|lpeak|field|period)'),
+                  array_to_string(closure_relations, ', ') AS closure_relations FROM burst_physics WHERE z > 0""",
     "Error fractions": "SELECT * FROM uncertainty_tables ORDER BY band, method, model DESC",
     "Dropped rows": "FROM dropped_rows",
     "Source": "FROM raw_versions",

@@ -149,34 +149,42 @@ def _curve_to_fit(source: Any, flux: Any, flux_err: Any, model: str, settings: F
 
 
 def calibrate(
-    sample: Any = "platinum",
+    sample: Any = None,
     *,
-    name: str = "table",
+    name: str | None = None,
     lake: str | Path | None = None,
     mirror: str | Path | None = None,
     **settings: Any,
 ) -> "pd.DataFrame":
     """Calibrate a sample in a lake, and give its rows of `posterior_summary`.
 
-    `sample` is platinum, lake, a file, or a DataFrame or astropy table, which is kept in the lake under `name`.
-    `settings` are those of `grb calibrate`, and stay with the sample. What its checks find is raised or warned of.
+    `sample` is platinum (the default), lake, a ready or named sample, a file, or a DataFrame or astropy table. It is
+    kept in the lake under `name`, and a table with no name as `table`.
+    `settings` are those of `grb calibrate`, and stay with the sample. Its checks and tests raise or warn.
     """
     from grb_assets.defs.calibration import calibrate as run_calibration
+    from grb_assets.pipeline.calibration.samples import typed_or_implied
     from grb_assets.pipeline.engine.environment import Environment
 
     changes = CalibrationSettings.checked(**settings).given()
     env = Environment(
         Lake.open(lake or _default_lake(), create=True), str(mirror or os.environ.get("GRB_MIRROR", "")) or None
     )
-    if not isinstance(sample, str | os.PathLike):
+    if sample is None:
+        sample = typed_or_implied(env, changes, name)
+    elif not isinstance(sample, str | os.PathLike):
         frame = sample.to_pandas() if hasattr(sample, "to_pandas") else sample
-        write_atomically(sample := env.lake.root / "samples" / f"{lake_key(name)}.csv", frame.to_csv().encode())
-    key, outcome = run_calibration(env, str(sample), changes)
+        write_atomically(
+            sample := env.lake.root / "samples" / f"{lake_key(name or 'table')}.csv", frame.to_csv().encode()
+        )
+        name = None  # The file has it.
+    key, outcome = run_calibration(env, str(sample), changes, name=name)
     if outcome.errors:
         raise GrbError("; ".join(outcome.errors))
-    for warning in outcome.warnings:
-        warnings.warn(warning, stacklevel=2)
     with open_lake(env.lake.root) as connection:
+        verdicts = connection.execute("SELECT verdict FROM calibration_tests WHERE sample = $1 AND is_warning", [key])
+        for warning in [*outcome.warnings, *(verdict for (verdict,) in verdicts.fetchall())]:
+            warnings.warn(warning, stacklevel=2)
         return connection.sql("FROM posterior_summary WHERE sample = $1", params=[key]).df()
 
 

@@ -116,7 +116,7 @@ def process(env: "Environment", names: Sequence[str], settings: BurstSettings, *
 
 
 def settle(env: "Environment", *, is_mirrored: bool = False) -> list[str]:
-    """After bursts have changed, bring the tables, Dagster and the lake's own calibration up to date. Give errors."""
+    """After bursts have changed, bring the tables, Dagster and the calibrations of the lake up to date. Give errors."""
     from grb_assets.cli.calibrate import run_calibration
     from grb_assets.defs import home, runs
     from grb_assets.pipeline.assets import GRAPH
@@ -133,7 +133,7 @@ def settle(env: "Environment", *, is_mirrored: bool = False) -> list[str]:
     for sample in status.samples_behind(Survey(GRAPH, env)):
         try:
             errors += run_calibration(env, sample, {})[1]
-            print("Recalibrated the lake's sample.")
+            print(f"Recalibrated the sample {sample}.")
         except GrbError as error:
-            display.note(f"warning: the lake's sample keeps its earlier calibration, which is now stale: {error}")
+            display.note(f"warning: the sample {sample} keeps its earlier calibration, which is now stale: {error}")
     return errors

@@ -59,7 +59,7 @@ def table(relation: "DuckDBPyRelation") -> None:
 
 def kept_settings(typed: "Settings", stored: "Settings") -> None:
     """Name the settings that were not typed, and that an earlier run left at another value than the default."""
-    untyped = typed.model_dump(exclude={*typed.model_fields_set, "sample"})
+    untyped = typed.model_dump(exclude={*typed.model_fields_set, "sample", "where", "platinum_cuts"})
     if kept := [
         f"{name} = {getattr(stored, name)}" for name, default in untyped.items() if getattr(stored, name) != default
     ]:

@@ -49,7 +49,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 def _option(name: str, field: FieldInfo) -> inspect.Parameter:
     """An option that is None unless it is typed, so that a setting can keep its stored value."""
-    flag, default = name.replace("_", "-"), "" if field.default is None else f"  [default: {field.default}]"
+    flag, default = name.replace("_", "-"), "" if field.default in (None, "") else f"  [default: {field.default}]"
     if field.annotation is bool:
         option = typer.Option(f"--{flag}/--no-{flag}", help=field.description, show_default=False)
     else:

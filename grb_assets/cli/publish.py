@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _ROOM_BYTES = 1_000_000
 Format = Literal["csv", "ecsv", "fits", "votable", "latex", "getdist", "arviz", "qdp", "bibtex"]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Also replace files that grb did not write.")]
+_NOT_BURSTS = ("classes", "calibration", "samples", "corner", "GRB")
 _PRODUCTS = {"txt": "getdist", "nc": "arviz", "qdp": "qdp", "bib": "bibtex"}
 
 
@@ -63,21 +64,26 @@ def export(
             files = {out: products.filled_qdp(connection, found[0], method, band)}
         else:
             files = {out: tables.table_bytes(connection, f"FROM {what}" if what.isidentifier() else what, kind)}
-    write_exports(store, files, overwrite=overwrite)
+    write_exports(files, overwrite=overwrite)
     for path in files:
         (print if path.is_file() and not path.is_symlink() else display.note)(path)
 
 
 def plot(
-    names: Annotated[list[str], typer.Argument(help="Bursts, `classes` (four of each) or `calibration`.")],
+    names: Annotated[
+        list[str],
+        typer.Argument(help="Bursts, `classes` (four of each), `calibration`, `samples` (side by side) or `corner`."),
+    ],
     *,
     out: Annotated[Path | None, typer.Option(help="A folder. Without it, one burst's figure is also opened.")] = None,
     method: Annotated[str | None, typer.Option(help="Show only this reconstruction.")] = None,
+    sample: Annotated[str | None, typer.Option(help="corner: which sample, if the lake has several.")] = None,
+    analysis: Annotated[str, typer.Option(help="corner: an analysis, or a cosmology such as wcdm_both.")] = "default",
     overwrite: Overwrite = False,
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Draw figures as PNG and PDF, by default in LAKE/figures."""
-    from grb_assets.pipeline.publish import figures, tables
+    from grb_assets.pipeline.publish import chain_figures, figures, tables
     from grb_assets.plots import light_curves
     from grb_assets.sources.names import lake_key, resolve
 
@@ -85,7 +91,7 @@ def plot(
     store, paths = env.lake, []
     folder = out or _default_folder(store.root / "figures")
     overwrite = overwrite or out is None  # The lake's own folder holds figures from before they were marked.
-    found, unknown = resolve([name for name in names if name not in ("classes", "calibration", "GRB")], store.names())
+    found, unknown = resolve([name for name in names if name not in _NOT_BURSTS], store.names())
     problems = list(map(str, unknown))
     with tables.connect(store) as connection:
         scenes = figures.scenes(connection, found)
@@ -103,6 +109,11 @@ def plot(
                 )
         for name, figure in figures.by_class(connection, method) if "classes" in names else ():
             paths += figures.save(figure, folder / name, overwrite=overwrite)
+        if "corner" in names:
+            name, figure = chain_figures.corner(connection, sample, analysis)
+            paths += figures.save(figure, folder / name, overwrite=overwrite)
+        if "samples" in names:
+            paths += figures.save(chain_figures.comparison(connection), folder / "samples", overwrite=overwrite)
     if "calibration" in names:
         paths += _calibration_figures(env, folder, overwrite=overwrite)
     print("\n".join(map(str, paths)))

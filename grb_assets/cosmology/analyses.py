@@ -10,6 +10,7 @@ from grb_assets.arrays import Floats
 from grb_assets.cosmology import plane
 from grb_assets.cosmology.distances import Distances
 from grb_assets.cosmology.sample import PlateauSample
+from grb_assets.cosmology.selection import Selection
 from grb_assets.errors import NoResultError
 from grb_assets.inference.chain import Chain
 from grb_assets.inference.posterior import Posterior
@@ -31,8 +32,10 @@ class Analysis:
     burst_errors: bool = True
     """Whether the bursts' five quantities are nuisance parameters, rather than fixed."""
     in_range_only: bool = True
-    """Whether bursts outside the supernovae's redshifts are left out."""
+    """Whether bursts outside the anchor's redshifts are left out."""
     evolution: bool = False
+    with_selection: bool = True
+    """Whether the sample's selection is allowed for, if it is known."""
     prior: Literal["wide", "flat", "gaussian"] = "wide"
     prior_width: int = 0
     """Half-width of a flat prior or sd of a Gaussian one, in sd of the plane's fit."""
@@ -51,9 +54,11 @@ class Analysis:
 MAIN = (
     Analysis(),
     Analysis("default_2d", 2),
-    Analysis("paper", 3, "distance", burst_errors=False, in_range_only=False),
-    Analysis("paper_2d", 2, "distance", burst_errors=False, in_range_only=False),
+    Analysis("paper", 3, "distance", burst_errors=False, in_range_only=False, with_selection=False),
+    Analysis("paper_2d", 2, "distance", burst_errors=False, in_range_only=False, with_selection=False),
 )
+UNCORRECTED = Analysis("uncorrected", with_selection=False)
+"""Stands beside the default where that allows for selection."""
 EVOLUTION = Analysis("evolution", evolution=True)
 
 
@@ -68,6 +73,7 @@ def grid() -> list[Analysis]:
             likelihood=likelihood,
             burst_errors=errors,
             in_range_only=False,
+            with_selection=False,
             prior=prior,
             prior_width=width,
         )
@@ -82,13 +88,18 @@ def require_bursts(count: int, where: str = "") -> None:
 
 
 def posterior(
-    analysis: Analysis, sample: PlateauSample, distances: Distances, centre: Chain | None = None
+    analysis: Analysis,
+    sample: PlateauSample,
+    distances: Distances,
+    centre: Chain | None = None,
+    selection: Selection | None = None,
 ) -> Posterior:
     """The density to sample. Flat and Gaussian priors sit on `centre`, a fit of the plane in log L_X."""
     used, names = analysis.calibrators(distances), analysis.parameters
     sample, distances = sample[used], distances[used]
-    require_bursts(len(sample), " inside the supernovae's redshifts" if analysis.in_range_only else "")
-    likelihood = LIKELIHOODS[analysis.likelihood](sample, distances, burst_errors=analysis.burst_errors)
+    require_bursts(len(sample), " inside the anchor's redshifts" if analysis.in_range_only else "")
+    selecting = {"selection": selection} if analysis.with_selection and selection else {}
+    likelihood = LIKELIHOODS[analysis.likelihood](sample, distances, burst_errors=analysis.burst_errors, **selecting)
     lower, upper = np.array([plane.BOUNDS[name] for name in names]).T
     guess, covariance = plane.least_squares(sample, distances.log_dl_cm, names)
     precision = np.zeros(len(names))

@@ -7,8 +7,8 @@ from typing import Literal, Protocol, cast
 import numpy as np
 
 from grb_assets.arrays import Floats, Mask, Weights
+from grb_assets.cosmology.anchors import Anchor
 from grb_assets.cosmology.background import log_distance_cm
-from grb_assets.cosmology.supernovae import Supernovae
 
 NetworkName = Literal["ensemble", "paper", "gp", "lcdm"]
 
@@ -16,7 +16,7 @@ NetworkName = Literal["ensemble", "paper", "gp", "lcdm"]
 class Network(Protocol):
     """A module that reconstructs D_L(z)."""
 
-    def train(self, supernovae: Supernovae, members: int, rng: np.random.Generator, device: str) -> Weights:
+    def train(self, anchor: Anchor, members: int, rng: np.random.Generator, device: str) -> Weights:
         """Fit `members` realisations."""
 
     def realisations(self, weights: Weights, z: Floats) -> Floats:

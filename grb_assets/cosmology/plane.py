@@ -7,6 +7,7 @@ import numpy as np
 from grb_assets.arrays import Floats
 from grb_assets.cosmology.distances import Distances
 from grb_assets.cosmology.sample import PlateauSample
+from grb_assets.cosmology.selection import Selection
 from grb_assets.errors import InputError
 
 BOUNDS = {"a": (-10.0, 0.0), "b": (0.0, 2.0), "c0": (-150.0, 150.0), "k": (-10.0, 10.0), "sigma_int": (0.0, 5.0)}
@@ -42,6 +43,20 @@ class Plane:
         extra = sample.residual_variance(self.a, self.b) if burst_errors else np.zeros(len(sample))
         return self.sigma_int**2 + extra
 
+    def log_kept(self, sample: PlateauSample, residuals: Floats, selection: Selection | None) -> Floats:
+        """The log chance (m, n) that each burst's plateau is kept, were its flux drawn from the plane."""
+        if selection is None:
+            return np.zeros(residuals.shape)
+        of_peak = sample.log_fpeak_err**2 + sample.log_k_prompt_err**2
+        scatter = self.sigma_int**2 + sample.log_k_plateau_err**2 + self.b**2 * of_peak
+        return selection.log_kept(sample, sample.log_fx - residuals, scatter, self.variance(sample))
+
+    def log_terms(self, sample: PlateauSample, log_dl_cm: Floats, selection: Selection | None) -> Floats:
+        """Each burst's log likelihood (m, n) at known distances."""
+        residuals, variance = self.residuals(sample, log_dl_cm), self.variance(sample)
+        density = -0.5 * (residuals**2 / variance + np.log(2 * np.pi * variance))
+        return density - self.log_kept(sample, residuals, selection) if selection else density
+
 
 def log_normal(residuals: Floats, variance: Floats) -> Floats:
     """The log density (m,) of independent residuals (m, n)."""
@@ -53,8 +68,10 @@ class LuminosityLikelihood:
 
     sigma_unit = "log L_X"
 
-    def __init__(self, sample: PlateauSample, distances: Distances, *, burst_errors: bool) -> None:
-        self.sample, self.distances, self.burst_errors = sample, distances, burst_errors
+    def __init__(
+        self, sample: PlateauSample, distances: Distances, *, burst_errors: bool, selection: Selection | None = None
+    ) -> None:
+        self.sample, self.distances, self.burst_errors, self.selection = sample, distances, burst_errors, selection
         # Smooth curves have a covariance of low rank r, so Woodbury's identity needs only r x r systems.
         values, vectors = np.linalg.eigh(distances.covariance)
         self.modes = (vectors * np.sqrt(values.clip(min=0)))[:, values > 1e-9]
@@ -67,7 +84,10 @@ class LuminosityLikelihood:
         inner = np.eye(rank) + ((weight**2 / variance) @ self.products).reshape(len(variance), rank, rank)
         pull = (weight * residuals / variance) @ self.modes
         gain = np.sum(pull * np.linalg.solve(inner, pull[..., None])[..., 0], axis=1)
-        return log_normal(residuals, variance) + (gain - np.linalg.slogdet(inner)[1]) / 2
+        density = log_normal(residuals, variance) + (gain - np.linalg.slogdet(inner)[1]) / 2
+        return (
+            density - plane.log_kept(self.sample, residuals, self.selection).sum(axis=1) if self.selection else density
+        )
 
 
 class DistanceLikelihood:

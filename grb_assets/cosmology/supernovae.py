@@ -46,12 +46,15 @@ class Supernovae:
         """Eq. 2 of Mukherjee et al. (2024), with the full covariance."""
         return float(np.sum(self.whitened(log_dl_cm - self.log_dl_cm) ** 2))
 
-    def on_knots(self, count: int) -> "KnotFit":
-        """The chi-square of any smooth log(D_L / z), as a function of its values at `count` redshifts."""
+    def on_knots(self, count: int, z_max: float = 0) -> "KnotFit":
+        """The chi-square of any smooth log(D_L / z), as a function of its values at `count` redshifts.
+
+        They span the supernovae, or reach to `z_max` if that is further.
+        """
         from scipy.interpolate import CubicSpline
 
         x = np.log10(1 + self.z)
-        knots = np.linspace(x.min(), x.max(), count)
+        knots = np.linspace(x.min(), max(x.max(), np.log10(1 + z_max)), count)
         basis, design = np.linalg.qr(self.whitened(CubicSpline(knots, np.eye(count))(x)))
         data = self.whitened(self.log_dl_cm - np.log10(self.z))
         target = basis.T @ data

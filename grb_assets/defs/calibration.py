@@ -6,22 +6,27 @@ from contextlib import suppress
 from grb_assets.defs import launch
 from grb_assets.errors import GrbError
 from grb_assets.pipeline.bursts import selection, swift_catalogue
-from grb_assets.pipeline.calibration.samples import name_and_source
+from grb_assets.pipeline.calibration.samples import requested
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.engine.partition import Progress
 from grb_assets.pipeline.engine.scope import Changes
 
 
 def calibrate(
-    env: Environment, sample: str, config: Changes, on_progress: Callable[[Progress], None] = lambda _: None
+    env: Environment,
+    sample: str,
+    config: Changes,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+    name: str | None = None,
 ) -> tuple[str, launch.Outcome]:
-    """Calibrate platinum, lake or a file, and give the sample's name. It raises if a step fails."""
-    name, source = name_and_source(env, sample)
-    if (env.mirror or source == "platinum") and not swift_catalogue.listed(env.lake):
+    """Calibrate a sample, under its own name or as `name`, and give that name. It raises if a step fails."""
+    name, defining = requested(env, sample, config, name)
+    if (env.mirror or defining["sample"] == "platinum") and not swift_catalogue.listed(env.lake):
         with suppress(GrbError):  # It serves only the check of redshifts, which says if it is missing.
             selection.update_catalogue(env)
-    outcome = launch.execute(
-        env, "calibrate", keys=[name], config={**config, "sample": source}, on_progress=on_progress
-    )
+    if defining.get("where") and config.get("where") and sample != name:  # A part of another sample.
+        config = {**config, "where": f"({defining['where']}) AND ({config['where']})"}
+    config = {**defining, **config, "sample": defining["sample"]}
+    outcome = launch.execute(env, "calibrate", keys=[name], config=config, on_progress=on_progress)
     outcome.raise_failure()
     return name, outcome

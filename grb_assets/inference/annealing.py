@@ -11,7 +11,6 @@ LogDensity = Callable[[Floats], Floats]
 
 _KEPT_SHARE = 0.5
 """The effective share of the particles that a step leaves."""
-_MOVES = 12
 _JUMP_SHARE = 0.1
 """Of the moves, those that are long enough to go from one mode to another."""
 
@@ -23,7 +22,7 @@ def spread_evenly(weight: Floats, count: int, rng: np.random.Generator) -> Ints:
 
 
 def anneal(
-    particles: Floats, log_prior: LogDensity, log_likelihood: LogDensity, rng: np.random.Generator
+    particles: Floats, log_prior: LogDensity, log_likelihood: LogDensity, rng: np.random.Generator, moves: int = 12
 ) -> tuple[Floats, float]:
     """From draws of `log_prior`, as many of the posterior, and the natural log of the evidence."""
     count, size = particles.shape
@@ -36,7 +35,7 @@ def anneal(
         power = 1 if step == 1 - power else power + step
         chosen = spread_evenly(weight, count, rng)
         particles, of_prior, of_data = particles[chosen], of_prior[chosen], of_data[chosen]
-        for _ in range(_MOVES):  # Differential evolution (ter Braak 2006), at several scales.
+        for _ in range(moves):  # Differential evolution (ter Braak 2006), at several scales.
             scale = np.where(
                 rng.random(count) < _JUMP_SHARE, 1, 2.4 / np.sqrt(2 * size) * 10 ** rng.uniform(-1, 0, count)
             )

@@ -19,6 +19,8 @@ class Posterior:
     upper: Floats
     guess: Floats
     guess_covariance: Floats
+    to_parameters: Callable[[Floats], Floats] = np.asarray
+    """From the points that are sampled to the named parameters, if the two differ by a shear."""
 
     def __call__(self, points: Floats) -> Floats:
         inside = np.all((points > self.lower) & (points < self.upper), axis=1)

@@ -9,6 +9,7 @@ SWIFT = "This work made use of data supplied by the UK Swift Science Data Centre
 SWIFT_API = "Swift data were accessed through the swifttools API (https://www.swift.ac.uk/API)."
 _HAS_SWIFT = """SELECT grb FROM raw_light_curves WHERE flux_scale != 'simulated'
                 UNION ALL SELECT grb FROM swift_catalogue WHERE len(target_ids) > 0"""
+_HAS_ANCHOR = "FROM distance_network WHERE anchor = '{}'"
 _HAS_ANALYSER = "FROM raw_light_curves WHERE flux_scale = 'burst-analyser'"
 
 
@@ -39,7 +40,7 @@ class Reference:
             **where,
         }
         body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
-        return f"% {self.used_for}\n@article{{{self.author.replace('-', '')}{self.year},\n{body}}}\n"
+        return f"% {self.used_for}\n@article{{{self.author.replace('-', '').split()[0]}{self.year},\n{body}}}\n"
 
 
 REFERENCES = (
@@ -52,10 +53,20 @@ REFERENCES = (
     Reference("Sourav", 2023, "arXiv", "", "2310.02602", "BiLSTM reconstruction", "FROM reconstructed_curves"),
     Reference("Willingale", 2007, "ApJ", "662", "1093", "The plateau model", "FROM plateau_fits"),
     Reference(
-        "Dainotti", 2020, "ApJ", "904", "97", "The Platinum sample", "FROM plateau_sample WHERE sample = 'platinum'"
+        "Dainotti",
+        2020,
+        "ApJ",
+        "904",
+        "97",
+        "The Platinum sample",
+        "FROM provenance WHERE (settings ->> 'sample') = 'platinum'",
     ),
     Reference("Scolnic", 2022, "ApJ", "938", "113", "Pantheon+ light curves", "FROM pantheon_plus"),
     Reference("Brout", 2022, "ApJ", "938", "110", "Pantheon+ covariance", "FROM pantheon_plus"),
+    Reference("DESI Collaboration", 2025, "arXiv", "", "2503.14738", "DESI DR2", _HAS_ANCHOR.format("pantheon-desi")),
+    Reference("Rubin", 2023, "arXiv", "", "2311.12098", "Union3", _HAS_ANCHOR.format("union3")),
+    Reference("Favale", 2023, "arXiv", "", "2301.09591", "Cosmic chronometers", _HAS_ANCHOR.format("chronometers")),
+    Reference("Moresco", 2020, "arXiv", "", "2003.07362", "Their systematics", _HAS_ANCHOR.format("chronometers")),
     Reference("Mukherjee", 2024, "arXiv", "", "2411.03773", "Neural calibration", "FROM posterior_summary"),
     Reference("Foreman-Mackey", 2013, "PASP", "125", "306", "emcee", "FROM posterior_summary"),
 )

@@ -1,5 +1,6 @@
 """Tables as Parquet, typed by their declarations."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from grb_assets.lake.tables import TABLES
@@ -21,13 +22,26 @@ def to_bytes(rows: "pa.Table", *, is_small: bool = False) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def from_bytes(data: bytes) -> "pa.Table":
-    """Undo `to_bytes`."""
+def streamed(table: str, parts: Iterable["pa.Table"]) -> tuple[bytes, int]:
+    """The content of one Parquet file of all `parts`, and its number of rows."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    sink, count = pa.BufferOutputStream(), 0
+    with pq.ParquetWriter(sink, TABLES[table].arrow_schema, compression="zstd") as writer:
+        for part in parts:
+            writer.write_table(part)
+            count += len(part)
+    return sink.getvalue().to_pybytes(), count
+
+
+def from_bytes(data: bytes, columns: list[str] | None = None) -> "pa.Table":
+    """Undo `to_bytes`, for all columns or some."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(pa.BufferReader(data)) as file:
-        return file.read(use_threads=False)
+        return file.read(columns, use_threads=False)
 
 
 def joined(table: str, parts: list["pa.Table"]) -> "pa.Table":

@@ -52,8 +52,20 @@ _PRINTED_3 = ", ".join(f"('{grb}', {ef}::DOUBLE, {change}::DOUBLE)" for grb, (ef
 _OURS = (
     "uncertainty_tables u ON rtrim(u.grb, 'A') = rtrim(p.grb, 'A') AND u.parameter = 'log_fa' AND u.band = '0.3-10keV'"
 )
+_PLANE_COLUMNS = ", ".join(
+    f"any_value({column}) FILTER (parameter = '{name}') AS {name}{suffix}"
+    for name in ("a", "b", "c0", "sigma_int")
+    for column, suffix in (("median", ""), ("sd", "_err"))
+)
 
 VIEWS = {
+    "sample_comparison": (
+        "The default calibration of every sample, side by side.",
+        f"""SELECT sample, any_value(n_bursts) AS calibrators, {_PLANE_COLUMNS}, any_value(anchor) AS anchor,
+                   any_value(selection) AS selection, any_value(p_value) AS p_shuffled
+            FROM posterior_summary LEFT JOIN (FROM calibration_tests WHERE test = 'shuffled_redshifts') USING (sample)
+            WHERE analysis = 'default' GROUP BY sample ORDER BY sample""",
+    ),
     "luminosity_curves": (
         "The X-ray curves of bursts with a redshift, in the rest frame: isotropic erg/s in 0.3-10 keV. Errors are the "
         "measurements' alone.",

@@ -7,11 +7,14 @@ from grb_assets.pipeline.bursts.raw_light_curves import RAW_LIGHT_CURVES
 from grb_assets.pipeline.bursts.reconstruction import BILSTM_MODELS, RECONSTRUCTED_CURVES, SYMLOG_BATCHES
 from grb_assets.pipeline.bursts.swift_catalogue import SWIFT_CATALOGUE
 from grb_assets.pipeline.bursts.uncertainty_tables import UNCERTAINTY_TABLES
+from grb_assets.pipeline.calibration.calibration_tests import CALIBRATION_TESTS
 from grb_assets.pipeline.calibration.cosmology import COSMOLOGY_POSTERIORS, COSMOLOGY_SUMMARY
 from grb_assets.pipeline.calibration.distances import DISTANCE_COVARIANCE, RECONSTRUCTED_DISTANCES
 from grb_assets.pipeline.calibration.hubble_diagram import HUBBLE_DIAGRAM
+from grb_assets.pipeline.calibration.plane_residuals import PLANE_RESIDUALS
 from grb_assets.pipeline.calibration.plateau_sample import PLATEAU_SAMPLE
 from grb_assets.pipeline.calibration.posteriors import MCMC_POSTERIORS, POSTERIOR_SUMMARY
+from grb_assets.pipeline.calibration.selection_function import SELECTION_FUNCTION
 from grb_assets.pipeline.calibration.supernovae import DISTANCE_NETWORK, PANTHEON_PLUS
 from grb_assets.pipeline.engine.graph import Graph
 from grb_assets.pipeline.population.gap_benchmark import GAP_BENCHMARK
@@ -37,8 +40,11 @@ GRAPH = Graph(
         PLATEAU_SAMPLE,
         RECONSTRUCTED_DISTANCES,
         DISTANCE_COVARIANCE,
+        SELECTION_FUNCTION,
         MCMC_POSTERIORS,
         POSTERIOR_SUMMARY,
+        PLANE_RESIDUALS,
+        CALIBRATION_TESTS,
         HUBBLE_DIAGRAM,
         COSMOLOGY_POSTERIORS,
         COSMOLOGY_SUMMARY,

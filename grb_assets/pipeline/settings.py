@@ -196,7 +196,7 @@ class BenchmarkSettings(Seeded):
 
 
 class NetworkSettings(Seeded):
-    """How distances are reconstructed from the supernovae."""
+    """How distances are reconstructed."""
 
     network: Literal["ensemble", "paper", "gp", "lcdm"] = Field(
         default="ensemble", description="Where distances come from; lcdm assumes H0 = 70 and Omega_m = 0.3."
@@ -204,13 +204,32 @@ class NetworkSettings(Seeded):
     members: int = Field(default=200, ge=2, le=5000, description="Realisations of the distance network.")
     m_b: float = Field(default=-19.35, gt=-25, lt=-15, description="Absolute magnitude of the supernovae.")
     device: Literal["cpu", "cuda", "mps"] = Field(default="cpu", description="Where PyTorch trains the network.")
+    anchor: Literal["pantheon", "pantheon-desi", "union3", "chronometers"] = Field(
+        default="pantheon", description="The measurements that distances are reconstructed from."
+    )
+
+    @field_validator("anchor")
+    @classmethod
+    def _suits_the_network(cls, anchor: str, known: ValidationInfo) -> str:
+        if anchor != "pantheon" and known.data.get("network") == "paper":
+            raise ValueError("the network paper is a recipe for Pantheon+ alone")
+        return anchor
 
 
 class CalibrationSettings(NetworkSettings):
     """How the Dainotti relation is calibrated."""
 
-    sample: str = Field(default="platinum", description="platinum, lake, or the path of a table of plateaus.")
+    sample: str = Field(
+        default="platinum",
+        description="platinum, lake, long, short, gold-like, platinum-like, a named sample, or the path of a table.",
+    )
+    where: str = Field(
+        default="", description="An SQL condition on plateau_fits and swift_catalogue, or on a table's own columns."
+    )
+    flux_limit: float = Field(
+        default=0.0, ge=0, le=1e-6, description="The plateau flux in erg/cm2/s at which the sample is cut; 0 for none."
+    )
     grid: bool = Field(default=False, description="Also run the paper's whole study of likelihoods and priors.")
     evolution: bool = Field(default=False, description="Also fit a (1 + z)^k evolution of the plateau luminosity.")
-    platinum_cuts: bool = Field(default=False, description="lake sample: keep only bursts that pass criteria a to d.")
+    platinum_cuts: bool = Field(default=False, description="Keep only the lake's bursts that pass criteria a to d.")
     max_steps: int = Field(default=20_000, ge=10, description="Steps after which an unconverged chain gives up.")

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from grb_assets.cosmology.background import distance_modulus, log_distance_cm
 from grb_assets.cosmology.distances import Distances
+from grb_assets.cosmology.hubble import is_too_near_one
 from grb_assets.cosmology.plane import Plane
 from grb_assets.cosmology.sample import PlateauSample
 from grb_assets.plots import style
@@ -17,7 +18,8 @@ LABELS = {
     "a": "$a$", "b": "$b$", "c0": "$C_0$", "k": "$k$", "sigma_int": r"$\sigma_\mathrm{int}$",
     "omega_m": r"$\Omega_m$", "w": "$w$",
 }  # fmt: skip
-_GROUPS = ((True, "Calibrators", "o", style.BLUE), (False, "Beyond the supernovae", "s", style.ORANGE))
+_MOST_PIXELS = 500
+_GROUPS = ((True, "Calibrators", "o", style.BLUE), (False, "Beyond the anchor", "s", style.ORANGE))
 
 
 def titled(figure: Figure, title: str) -> Figure:
@@ -26,7 +28,7 @@ def titled(figure: Figure, title: str) -> Figure:
     return figure
 
 
-def distances(curve: Distances, bursts: Distances, supernovae: Columns) -> Figure:
+def distances(curve: Distances, bursts: Distances, supernovae: Columns, z_max: float) -> Figure:
     """Fig. 2 of Mukherjee et al. (2024), with a panel of residuals, since the band is thinner than the line."""
     figure = Figure(figsize=(11, 4.8), layout="constrained")
     panels = figure.subplot_mosaic(
@@ -48,7 +50,7 @@ def distances(curve: Distances, bursts: Distances, supernovae: Columns) -> Figur
             label="68%",
             zorder=3,
         )
-        axes.axvspan(supernovae["z"].max(), curve.z.max(), color=style.ORANGE, alpha=0.12, lw=0, label="Extrapolated")
+        axes.axvspan(z_max, curve.z.max(), color=style.ORANGE, alpha=0.12, lw=0, label="Extrapolated")
         axes.set_xlim(0, curve.z.max())
     panels["curve"].plot(bursts.z, bursts.log_dl_cm, "|", color="black", label="Bursts' redshifts")
     panels["curve"].set(ylabel=r"$\log\,(D_L\ /\ \mathrm{cm})$", xticklabels=[])
@@ -56,7 +58,7 @@ def distances(curve: Distances, bursts: Distances, supernovae: Columns) -> Figur
     panels["residual"].axhline(0, color="black", lw=0.5)
     panels["residual"].set(xlabel="Redshift", ylabel=r"Less $\Lambda$CDM (70, 0.3)", ylim=(-0.12, 0.12))
 
-    order, axes = np.argsort(bursts.z), panels["matrix"]
+    order, axes = np.argsort(bursts.z)[:: 1 + len(bursts.z) // _MOST_PIXELS], panels["matrix"]
     image = axes.imshow(
         bursts.covariance[order][:, order],
         origin="lower",
@@ -69,30 +71,33 @@ def distances(curve: Distances, bursts: Distances, supernovae: Columns) -> Figur
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ticks, [f"{z:.1f}" for z in bursts.z[order][ticks]])
         axis.set_label_text("Bursts, in order of redshift")
-    figure.colorbar(image, label=r"Covariance of $\log D_L$", shrink=0.85)
+    marks = np.unique(np.diag(bursts.covariance).max() * np.array([0, 0.1, 1]))
+    figure.colorbar(image, label=r"Covariance of $\log D_L$", shrink=0.85, ticks=marks, format="%.2g")
     return figure
 
 
-def corner_plot(chain: Columns, sigma_unit: str = "log L_X") -> Figure:
-    """The parameters that `chain` holds, with their 68% and 95% contours."""
+def corner_plot(chain: Columns, summary: list[dict[str, Any]]) -> Figure:
+    """The 68% and 95% contours of a chain, under the medians and errors of its rows in the summary table."""
     with warnings.catch_warnings(
         action="ignore", category=FutureWarning
     ):  # ArviZ, which corner tries, announces its plans.
         import corner
 
-    names = [name for name in LABELS if name in chain and np.isfinite(chain[name][0])]
-    figure = Figure(figsize=(1.9 * len(names) + 0.6,) * 2)
+    names = [row["parameter"] for row in summary]
+    figure = Figure(figsize=(max(1.9 * len(names) + 0.6, 4),) * 2)
     figure.subplots(len(names), len(names))
-    unit = sigma_unit.removeprefix("log ")
+    unit = summary[0].get("sigma_unit", "log L_X").removeprefix("log ")
     labels = [rf"{LABELS[name]} in $\log {unit}$" if name == "sigma_int" else LABELS[name] for name in names]
-    draws = np.column_stack([chain[name] for name in names])
+    draws = np.column_stack([chain[name].ravel() for name in names])
     # The margin keeps the smoothing from piling up at the edges.
     ranges = np.column_stack([draws.min(axis=0) - draws.std(axis=0), draws.max(axis=0) + draws.std(axis=0)])
     corner.corner(
-        draws, bins=32, range=ranges, labels=labels, titles=[LABELS[name] for name in names], fig=figure,
-        color=style.BLUE, levels=(0.68, 0.95), smooth=1, show_titles=True, title_kwargs={"fontsize": 10},
+        draws, bins=32, range=ranges, labels=labels, fig=figure,
+        color=style.BLUE, levels=(0.68, 0.95), smooth=1,
         plot_datapoints=False, plot_density=False, fill_contours=True, max_n_ticks=4, quiet=True,
     )  # fmt: skip
+    for axes, row in zip(figure.axes[:: len(names) + 1], summary, strict=True):
+        axes.set_title(f"{LABELS[row['parameter']]} = {row['median']:.3f} ± {row['sd']:.3f}", fontsize=10)
     figure.subplots_adjust(left=0.11, bottom=0.11, top=0.91)
     return figure
 
@@ -133,35 +138,37 @@ def plane_edge_on(sample: PlateauSample, found: Distances, medians: dict[str, fl
     return figure
 
 
-def hubble_diagram(bursts: Columns, supernovae: Columns) -> Figure:
-    """Distance moduli of supernovae and bursts."""
-
+def hubble_diagram(bursts: Columns, supernovae: Columns, b: float, b_err: float) -> Figure:
+    """Distance moduli of supernovae and of every burst, with the bursts' means in bins of equal numbers."""
     figure = Figure(figsize=(7.5, 5), layout="constrained")
     axes, z = figure.add_subplot(), np.geomspace(0.01, max(3, 1.2 * bursts["z"].max()), 200)
+    of_supernovae, modulus = distance_modulus(supernovae["log_dl_cm"]), bursts["distance_modulus"]
+    axes.plot(supernovae["z"], of_supernovae, ".", color=style.GREY, ms=2, label="Pantheon+", rasterized=True)
     axes.plot(
-        supernovae["z"],
-        distance_modulus(supernovae["log_dl_cm"]),
-        ".",
-        color=style.GREY,
-        ms=2,
-        label="Pantheon+",
-        rasterized=True,
+        z, distance_modulus(log_distance_cm(z)), color="black", lw=1, label=r"Flat $\Lambda$CDM (70, 0.3)", zorder=4
     )
-    axes.plot(z, distance_modulus(log_distance_cm(z)), color="black", lw=1, label=r"Flat $\Lambda$CDM (70, 0.3)")
     for is_calibrator, label, marker, colour in _GROUPS:
         if (rows := bursts["is_calibrator"] == is_calibrator).any():
             errors = [5 * bursts[f"log_dl_err_{side}"][rows] for side in ("lo", "hi")]
-            axes.errorbar(
-                bursts["z"][rows],
-                bursts["distance_modulus"][rows],
-                errors,
-                fmt=marker,
-                color=colour,
-                ms=4,
-                lw=0.7,
-                label=label,
-            )
-    axes.set(xscale="log", xlabel="Redshift", ylabel="Distance modulus (mag)", ylim=(31, 60))
+            look: dict[str, Any] = {"fmt": marker, "color": colour, "ecolor": (colour, 0.25), "ms": 3, "lw": 0.7}
+            axes.errorbar(bursts["z"][rows], modulus[rows], errors, label=label, **look)
+    bins = np.array_split(np.argsort(bursts["z"]), np.clip(len(modulus) // 8, 1, 8))
+    middle, mean, error = np.transpose(
+        [
+            (np.median(bursts["z"][rows]), modulus[rows].mean(), modulus[rows].std(ddof=1) / len(rows) ** 0.5)
+            for rows in bins
+        ]
+    )
+    axes.errorbar(middle, mean, error, fmt="D", color=style.RED, mec="white", ms=7, label="Binned means", zorder=5)
+    low, high = min(modulus.min(), of_supernovae.min()), max(modulus.max(), of_supernovae.max())
+    axes.set(xscale="log", xlabel="Redshift", ylabel="Distance modulus (mag)")
+    axes.set_ylim(low - 0.05 * (high - low), high + 0.05 * (high - low))
+    if is_too_near_one(b, b_err):
+        axes.set_title(
+            f"b = {b:.2f} ± {b_err:.2f} is too near 1 for these distances to mean anything",
+            color=style.RED,
+            fontsize=10,
+        )
     axes.legend(frameon=False, loc="upper left")
     return figure
 

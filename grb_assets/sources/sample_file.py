@@ -32,7 +32,7 @@ _SPELLINGS = {
 _KEYS = {spelling: key for key, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _ERROR = re.compile(r"(?:err(?:or)?|sig(?:ma)?|unc|delta|e|d)(.+)|(.+?)(?:err(?:or)?s?|sig(?:ma)?|unc(?:ertainty)?|sd)")
 _COVARIANCE = re.compile(r"cov(ariance)?((log)?t[ax]?(rest|obs)?(log)?f[ax]|(log)?f[ax](log)?t[ax]?(rest|obs)?)")
-_READ = {*_SPELLINGS, *(f"{key}_err" for key in _SPELLINGS), "cov_t_fx"}
+_READ = {*_SPELLINGS, *(f"{key}_err" for key in _SPELLINGS), "cov_t_fx", "sample"}
 _QUANTITIES = "|".join(spelling for spelling in _KEYS if spelling.startswith(("log", "photon")))
 _TELLING = re.compile(rf"cov|corr(?!ect)|rho|unit|({_QUANTITIES})\w*(err|sig|unc|m(in|ax)|lo|hi|up|pos|neg)")
 """Names of other columns that may hold an error, a covariance or a unit of those that are read."""
@@ -40,10 +40,13 @@ _LOG_CGS_FLUX = (-20, -1)
 
 
 class SampleFile(NamedTuple):
-    """A sample, and the columns of its file that play no part."""
+    """What a file holds."""
 
     sample: PlateauSample
     ignored: list[str]
+    """The columns that play no part."""
+    labels: list[str]
+    """Each row's `sample`, if the file has that column, as an export does."""
 
 
 def parse(data: bytes, filename: str) -> SampleFile:
@@ -59,11 +62,18 @@ def parse(data: bytes, filename: str) -> SampleFile:
         else:
             table = table.keyed(_key)
             sample, read = _sample(table), _READ
-        if repeated := [name for name, count in Counter(map(identity, sample.grb.tolist())).items() if count > 1]:
-            raise InputError(f"{repeated[0]} stands twice")
+        labels = table.text("sample") if "sample" in read & table.places.keys() else []
+        if len(set(labels)) < 2:
+            refuse_repeats(sample)
     except InputError as error:
         raise InputError(f"{filename}: {error}") from error
-    return SampleFile(sample, [table.name(key) for key in table.places if key not in read])
+    return SampleFile(sample, [table.name(key) for key in table.places if key not in read], labels)
+
+
+def refuse_repeats(sample: PlateauSample, advice: str = "") -> None:
+    """No burst may count twice."""
+    if repeated := [name for name, count in Counter(map(identity, sample.grb.tolist())).items() if count > 1]:
+        raise InputError(f"{repeated[0]} stands twice{advice}")
 
 
 def _key(name: str) -> str:

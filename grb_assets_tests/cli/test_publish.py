@@ -106,7 +106,7 @@ def test_figures_come_as_png_and_pdf(run, tmp_path):
     run("plot", BURST, "calibration", "--out", tmp_path)
     assert {path.read_bytes()[1:4] for path in tmp_path.glob(f"{BURST}.*")} == {b"PNG", b"PDF"}
     drawn = {path.stem for path in tmp_path.glob("simulated/*.pdf")}
-    assert drawn == {"distances", "plane", "hubble_diagram", "corner_default", "corner_paper"}
+    assert drawn == {"distances", "plane", "hubble_diagram", "corner_default", "selection"}
 
 
 @pytest.mark.parametrize(

@@ -76,14 +76,14 @@ def test_the_sampler_draws_a_known_distribution():
 
 def test_mock_bursts_are_covered_and_so_are_their_distances():
     rng, planes, moduli = np.random.default_rng(0), [], []
-    for _ in range(60):
+    for _ in range(150):
         bursts, others = mock_sample(50, rng), mock_sample(20, rng)
         chain = run_chain(posterior(Analysis(), bursts, Distances.lcdm(bursts.z)), rng)
         planes.append([0.16 < np.mean(chain[name] < value) < 0.84 for name, value in TRUTH.items()])
         found = hubble.distances(others, chain.names, chain.draws[::10].reshape(-1, 4), rng)
         miss = Distances.lcdm(others.z).log_dl_cm - found.log_dl_cm
         moduli.append((miss > -found.log_dl_err_lo) & (miss < found.log_dl_err_hi))
-    np.testing.assert_allclose(np.mean(planes, axis=0), 0.68, atol=0.15)
+    np.testing.assert_allclose(np.mean(planes, axis=0), 0.68, atol=0.11)
     assert np.mean(moduli) == pytest.approx(0.68, abs=0.05)
 
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grb_assets.cosmology import joint
+from grb_assets.cosmology.anchors import Anchor
 from grb_assets.cosmology.background import log_distance_cm
 from grb_assets.cosmology.distances import Distances, network
 from grb_assets.cosmology.networks import paper, stack
@@ -38,7 +39,7 @@ def test_knots_keep_the_full_chi_square(supernovae):
 
 @pytest.mark.parametrize(("name", "members"), [("ensemble", 100), ("paper", 25), ("gp", 200)])
 def test_networks_fit_the_supernovae(supernovae, name, members):
-    weights = network(name).train(supernovae, members, np.random.default_rng(0), "cpu")
+    weights = network(name).train(Anchor(supernovae), members, np.random.default_rng(0), "cpu")
     assert supernovae.chi2(network(name).realisations(weights, supernovae.z).mean(axis=0)) < 1405
     z = np.array([0.55, 1, 2, 5])
     curves = network(name).realisations(weights, z)
@@ -52,7 +53,9 @@ def test_networks_fit_the_supernovae(supernovae, name, members):
 
 def test_the_ensemble_follows_an_unusual_cosmology(supernovae):
     mock, z = replace(supernovae, log_dl_cm=log_distance_cm(supernovae.z, 0.1, -0.6)), np.linspace(0.5, 2.26, 9)
-    curves = network("ensemble").realisations(network("ensemble").train(mock, 100, np.random.default_rng(0), "cpu"), z)
+    curves = network("ensemble").realisations(
+        network("ensemble").train(Anchor(mock), 100, np.random.default_rng(0), "cpu"), z
+    )
     assert np.all(abs(curves.mean(axis=0) - log_distance_cm(z, 0.1, -0.6)) < 0.6 * curves.std(axis=0))
 
 
@@ -64,8 +67,8 @@ def test_the_split_keeps_each_supernova_on_one_side(supernovae):
 
 def test_pantheon_gives_its_omega_m_whatever_m_b():
     for m_b in (-19.35, -19.0):
-        knots = pantheon.supernovae(m_b).on_knots(joint.KNOTS)
-        omega_m = run_chain(joint.posterior("lcdm", None, knots), np.random.default_rng(0))["omega_m"]
+        anchor = Anchor(pantheon.supernovae(m_b))
+        omega_m = run_chain(joint.posterior("lcdm", None, anchor), np.random.default_rng(0))["omega_m"]
         assert (omega_m.mean(), omega_m.std()) == pytest.approx((0.332, 0.018), abs=0.0015)
 
 
@@ -90,7 +93,7 @@ def test_one_worker_means_one_thread(name, monkeypatch):
     monkeypatch.setattr(stack, "GROUP", 1)
     torch.set_num_threads(4)
     try:
-        network(name).train(pantheon.supernovae(), 2, np.random.default_rng(0), "cpu")
+        network(name).train(Anchor(pantheon.supernovae()), 2, np.random.default_rng(0), "cpu")
         assert torch.get_num_threads() == 4
     finally:
         torch.set_num_threads(before)

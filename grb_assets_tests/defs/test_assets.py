@@ -36,7 +36,8 @@ def test_every_asset_has_a_described_table(dagster):
         ("plateau_fits", "raw_light_curves overrides"),
         ("plateau_sample", "platinum_table sample_files lake_plateaus overrides"),
         ("burst_physics", "plateau_fits curve_segments burst_spectra swift_catalogue"),
-        ("lake_plateaus", "plateau_fits swift_catalogue"),
+        ("lake_plateaus", "plateau_fits swift_catalogue raw_light_curves"),
+        ("selection_function", "plateau_sample lake_plateaus lake_coverage overrides"),
     ],
 )
 def test_the_lineage_has_every_edge(dagster, asset, parents):

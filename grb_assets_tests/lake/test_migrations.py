@@ -68,10 +68,7 @@ def test_every_row_and_setting_survives_and_no_reconstruction_of_a_fetched_curve
 
     chains = env.lake.record("shared/sample-mock").entries["mcmc_posteriors/main"].files
     make(env, ["plateau_sample"], sample="mock.csv")
-    # Those chains are left from the sample's earlier network.
-    assert {variant for (_, key, variant), state in states(env).items() if key == "mock" and state != "fresh"} == {
-        "evolution"
-    }
+    assert states(env)["mcmc_posteriors", "mock", "main"] == "stale"  # They stay until they are made again.
     assert env.lake.record("shared/sample-mock").entries["mcmc_posteriors/main"].files == chains
     assert_whole(old)
 
@@ -125,4 +122,4 @@ def test_each_network_keeps_the_settings_that_it_was_trained_with(old):
     env = Environment(Lake.open(old), folder=old)
     make(env, ["plateau_sample"], sample="mock.csv")
     assert env.lake.record("shared/sample-mock").variants[earlier]["members"] == members
-    assert states(env)["reconstructed_distances", "mock", earlier] == "fresh"
+    assert states(env)["distance_network", "", f"{earlier} members={members}"] == "fresh"

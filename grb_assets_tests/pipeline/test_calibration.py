@@ -115,7 +115,7 @@ def test_our_own_platinum_fits_give_the_published_plane(tmp_path, data):
     with pytest.warns(UserWarning) as caught:
         theirs = grb_assets.calibrate(same, lake=tmp_path, network="gp", members=50).query("analysis == 'default'")
     warned = " ".join(str(warning.message) for warning in caught)
-    assert "in paper, b piles up" in warned
+    assert "Selection is unknown" in warned
     found = dict(
         sql(tmp_path, "SELECT parameter, median FROM posterior_summary WHERE sample = 'lake' AND analysis = 'default'")
     )

@@ -123,12 +123,9 @@ def test_the_sample_takes_only_what_is_settled(table):
     names = [*reasons, "GRB060604", "GRB150403A"]
     rows = table.assign(xrt_photon_index_err=None).reset_index().astype(object).replace({np.nan: None})
     rows.loc[rows.grb == "GRB060604", "xrt_photon_index_err"] = 0.25
-    sample, left_out = lake_sample.choose(
-        dict.fromkeys(names, ""),
-        [fit | {"grb": name, "kind": "internal" if name == "GRB060202" else "normal"} for name in names],
-        rows.to_dict("records"),
-        platinum_cuts=False,
-    )
+    fits = [fit | {"grb": name, "kind": "internal" if name == "GRB060202" else "normal"} for name in names]
+    candidates = lake_sample.Candidates.of(fits, rows.to_dict("records"), lake_sample.Cuts())
+    sample, left_out = lake_sample.choose(dict.fromkeys(names, ""), candidates, lake_sample.Cuts())
     assert left_out == reasons
     np.testing.assert_allclose(sample.log_k_plateau_err, [0.25 * np.log10(3.1357), 0.1 * np.log10(3.06)])
 

@@ -155,6 +155,6 @@ def test_a_samples_units_and_other_columns(tmp_path):
     frame = pd.read_csv(FAULTS / "sample_cov_ta_fa.csv")
     in_days = frame.assign(log_t_rest=frame.log_t_rest - np.log10(86400), t90=30)
     in_days.rename(columns={"log_t_rest": "log_t_rest [d]"}).to_excel(tmp_path / "sample.xlsx", index=False)
-    bursts, ignored = sample_file.parse((tmp_path / "sample.xlsx").read_bytes(), "")
+    bursts, ignored, _ = sample_file.parse((tmp_path / "sample.xlsx").read_bytes(), "")
     np.testing.assert_allclose(bursts.log_t_rest, frame.log_t_rest)
     assert ignored == ["t90"]

@@ -1,4 +1,4 @@
-"""`ensemble`: each member is fitted, with the full covariance, to its own draw of the supernovae."""
+"""`ensemble`: each member is fitted, with the full covariance, to its own draw of the data."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from grb_assets.arrays import Floats, Weights
+from grb_assets.cosmology.anchors import Anchor
 from grb_assets.cosmology.networks import stack
-from grb_assets.cosmology.supernovae import Supernovae
 from grb_assets.threads import one_thread, worker_limit
 
 KNOTS = 12
@@ -20,9 +20,9 @@ _OUTPUT_SCALE = 0.1
 
 
 @one_thread()
-def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device: str) -> Weights:
+def train(anchor: Anchor, members: int, rng: np.random.Generator, device: str) -> Weights:
     """Adam on the chi-square of log(D_L / z) against log(1 + z)."""
-    fit = supernovae.on_knots(KNOTS)
+    fit = anchor.on_knots(KNOTS)
     # A straight line takes the bulk of the signal, so that the network starts near its answer.
     x = np.log10(1 + fit.z)
     line = np.linalg.lstsq(fit.design @ np.c_[np.ones(KNOTS), x], fit.target)[0]

@@ -4,21 +4,21 @@ import numpy as np
 from scipy.optimize import minimize
 
 from grb_assets.arrays import Floats, Weights
-from grb_assets.cosmology.supernovae import Supernovae
+from grb_assets.cosmology.anchors import Anchor
 
 KNOTS = 24
 _TREND_VARIANCE = 4.0
 
 
-def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device: str) -> Weights:
+def train(anchor: Anchor, members: int, rng: np.random.Generator, device: str) -> Weights:
     """Fit a Matern-5/2 kernel on a linear trend by its marginal likelihood, then draw `members` curves."""
-    fit = supernovae.on_knots(KNOTS)
+    fit = anchor.on_knots(KNOTS)
     knots = np.log10(1 + fit.z)
-    level = np.mean(supernovae.log_dl_cm - np.log10(supernovae.z))
+    level = np.linalg.lstsq(fit.design.sum(axis=1, keepdims=True), fit.target)[0][0]
     target = fit.target - level * fit.design.sum(axis=1)
 
     def data_covariance(log_scales: Floats) -> Floats:
-        return fit.design @ _kernel(knots, knots, np.exp(log_scales)) @ fit.design.T + np.eye(KNOTS)
+        return fit.design @ _kernel(knots, knots, np.exp(log_scales)) @ fit.design.T + np.eye(len(target))
 
     def cost(log_scales: Floats) -> float:
         covariance = data_covariance(log_scales)
@@ -29,7 +29,7 @@ def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device
     grid = np.union1d(knots, np.linspace(0, 1.5, 151))
     values, vectors = np.linalg.eigh(_kernel(grid, grid, np.exp(best)))
     prior = rng.standard_normal((members, len(grid))) @ (vectors * np.sqrt(values.clip(min=0))).T
-    misfit = target - prior[:, np.isin(grid, knots)] @ fit.design.T - rng.standard_normal((members, KNOTS))
+    misfit = target - prior[:, np.isin(grid, knots)] @ fit.design.T - rng.standard_normal((members, len(target)))
     moves = np.linalg.solve(data_covariance(best), misfit.T).T @ fit.design @ _kernel(knots, grid, np.exp(best))
     return {"grid": grid, "curves": level + prior + moves}
 

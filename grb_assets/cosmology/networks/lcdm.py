@@ -3,11 +3,11 @@
 import numpy as np
 
 from grb_assets.arrays import Floats, Weights
+from grb_assets.cosmology.anchors import Anchor
 from grb_assets.cosmology.background import log_distance_cm
-from grb_assets.cosmology.supernovae import Supernovae
 
 
-def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device: str) -> Weights:
+def train(anchor: Anchor, members: int, rng: np.random.Generator, device: str) -> Weights:
     """Nothing is fitted: H0 = 70 and Omega_m = 0.3."""
     return {"omega_m": np.array([0.3])}
 

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from grb_assets.arrays import Floats, Ints, Weights
+from grb_assets.cosmology.anchors import Anchor
 from grb_assets.cosmology.networks import stack
 from grb_assets.cosmology.supernovae import Supernovae
 from grb_assets.threads import one_thread
@@ -25,8 +26,10 @@ _SCALES = (0.05, 0.02)
 
 
 @one_thread()
-def train(supernovae: Supernovae, members: int, rng: np.random.Generator, device: str) -> Weights:
+def train(anchor: Anchor, members: int, rng: np.random.Generator, device: str) -> Weights:
     """Each member fits its own draw of the data. The validation rows choose its best epoch."""
+    supernovae = anchor.supernovae
+    assert supernovae and not anchor.expansion
     reduced, errors = supernovae.log_dl_cm - np.log10(supernovae.z), np.sqrt(np.diag(supernovae.covariance))
     levels = np.array([reduced.mean(), errors.mean()])
     draws = reduced + rng.standard_normal((members, len(reduced))) @ supernovae.factor.T

@@ -32,6 +32,7 @@ class Shape:
     platinum_b: bool
     platinum_c: bool
     platinum_d: bool
+    n_plateau_points: int
 
 
 def classify(points: Points, selection: Selection, solution: Solution) -> Shape:
@@ -54,6 +55,7 @@ def classify(points: Points, selection: Selection, solution: Solution) -> Shape:
         bool(gap_at_ta <= LARGE_GAP_DEX),
         not (is_short and gap_after > GAP_AFTER_DEX),
         not any(begin <= log_ta for begin in inside),
+        int(np.count_nonzero(fitted.log_time < log_ta)),
     )
 
 

@@ -1,5 +1,6 @@
 """Real afterglows wiggle about any smooth model. This is that noise, correlated in log time and of unknown size."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,3 +68,12 @@ def expected_covariance(cells: Cells, residuals: Floats, n_fitted: int) -> Float
 def _covariances(cells: Cells) -> Floats:
     kernel = np.exp(-abs(cells.log_time[:, None] - cells.log_time) / CORRELATION_DEX)
     return AMPLITUDES_DEX[:, None, None] ** 2 * kernel + np.diag(cells.variance)
+
+
+def draw(rng: np.random.Generator) -> Callable[[Floats], Floats]:
+    """One afterglow's wiggles in dex, as a function of log time."""
+    step = CORRELATION_DEX / 4
+    grid, fading = np.arange(0, 8, step), np.exp(-np.arange(0, 5, step / CORRELATION_DEX))
+    path = np.convolve(rng.standard_normal(len(grid)), fading / np.linalg.norm(fading), "same")
+    path *= rng.choice(AMPLITUDES_DEX, p=AMPLITUDE_SHARES)
+    return lambda log_time: np.interp(log_time, grid, path)

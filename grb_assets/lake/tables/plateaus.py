@@ -54,6 +54,7 @@ TABLES = (
             QUANTITY,
             UNIT,
             SCALE,
+            integer("n_plateau_points", "Detections fitted before Ta"),
             text("fitter", "posterior or least-squares"),
             real("p_plateau", "posterior: the chance that the curve has a plateau, ended or not"),
             real("log_evidence", "posterior: natural log of the model's evidence over one power law's"),

@@ -40,5 +40,6 @@ def summary(chain: Chain) -> dict[str, Any]:
         "n_steps": len(chain.draws),
         "autocorrelation": chain.autocorrelation,
         "effective_samples": chain.effective_samples,
+        "r_hat": chain.r_hat,
         "converged": chain.converged,
     }

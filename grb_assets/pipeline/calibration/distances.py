@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grb_assets.arrays import Ints
 from grb_assets.cosmology.distances import Distances
 from grb_assets.pipeline.calibration.plateau_sample import PLATEAU_SAMPLE, stored_sample
 from grb_assets.pipeline.calibration.samples import SAMPLES
@@ -16,6 +17,8 @@ from grb_assets.pipeline.settings import CalibrationSettings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_PAIRS_AT_ONCE = 500_000
 
 
 def _networks(latest: CalibrationSettings, asked: Sequence[CalibrationSettings]) -> list[CalibrationSettings]:
@@ -29,22 +32,25 @@ def _compute(inputs: Inputs, output: Output) -> None:
     found = distances_at(inputs, sample.z)
     columns = ("z", "log_dl_cm", "log_dl_err", "is_extrapolated", "supernova_err")
     output.table("reconstructed_distances", [keys | {"grb": sample.grb} | {c: getattr(found, c) for c in columns}])
-    pairs = {"grb_i": np.repeat(sample.grb, len(sample)), "grb_j": np.tile(sample.grb, len(sample))}
-    output.table("distance_covariance", [keys | pairs | {"covariance": found.covariance.ravel()}])
+
+    def pairs(rows: Ints) -> dict[str, Any]:
+        names = {"grb_i": np.repeat(sample.grb[rows], len(sample)), "grb_j": np.tile(sample.grb, len(rows))}
+        return keys | names | {"covariance": found.covariance[rows].ravel()}
+
+    pieces = np.array_split(np.arange(len(sample)), 1 + len(sample) ** 2 // _PAIRS_AT_ONCE)
+    output.large_table("distance_covariance", map(pairs, pieces))
 
 
 def stored_distances(inputs: Inputs) -> Distances:
     """At the sample's redshifts, by the step's network."""
-    rows, pairs = inputs.table(RECONSTRUCTED_DISTANCES), inputs.table(DISTANCE_COVARIANCE)
-    return Distances(
-        rows["z"], rows["log_dl_cm"], pairs["covariance"].reshape(len(rows["z"]), -1), rows["is_extrapolated"]
-    )
+    rows, covariance = inputs.table(RECONSTRUCTED_DISTANCES), inputs.column(DISTANCE_COVARIANCE, "covariance")
+    return Distances(rows["z"], rows["log_dl_cm"], covariance.reshape(len(rows["z"]), -1), rows["is_extrapolated"])
 
 
 def _shows(inputs: Inputs) -> dict[str, Any]:
     rows = inputs.table(RECONSTRUCTED_DISTANCES)
     return {
-        "beyond the supernovae": int(rows["is_extrapolated"].sum()),
+        "beyond the anchor": int(rows["is_extrapolated"].sum()),
         "median error (dex)": round(float(np.median(rows["log_dl_err"])), 4),
     }
 
@@ -52,10 +58,14 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
 def _draws(inputs: Inputs) -> dict[str, "Figure"]:
     from grb_assets.plots import calibration as plots
 
-    found = stored_distances(inputs)
+    found, (network,) = stored_distances(inputs), inputs.rows(DISTANCE_NETWORK)
     curve = distances_at(inputs, np.geomspace(0.011, max(1.03 * found.z.max(), 2.5), 200))
-    figure = plots.distances(curve, found, inputs.table(PANTHEON_PLUS))
-    return {"distances": plots.titled(figure, f"Sample: {inputs.key}, network {inputs.variant}")}
+    figure = plots.distances(curve, found, inputs.table(PANTHEON_PLUS), network["z_max"])
+    return {
+        "distances": plots.titled(
+            figure, f"Sample: {inputs.key}, network {inputs.variant} on {network['anchor'] or 'pantheon'}"
+        )
+    }
 
 
 RECONSTRUCTED_DISTANCES = Asset(
@@ -71,7 +81,7 @@ RECONSTRUCTED_DISTANCES = Asset(
     checks=(
         Check(
             "network_matches_gaussian_process",
-            "Inside the supernovae's redshifts, each network is within 2 sigma of the Gaussian process.",
+            "Inside the anchor's redshifts, each network is within 2 sigma of the Gaussian process.",
             """SELECT format('{} differs from gp at z = {}', n.network, n.z)
                FROM reconstructed_distances n JOIN reconstructed_distances g USING (sample, grb)
                WHERE sample = $1 AND g.network = 'gp' AND n.network IN ('ensemble', 'paper') AND NOT n.is_extrapolated

@@ -9,7 +9,7 @@ from grb_assets.cosmology import hubble
 from grb_assets.cosmology.analyses import Analysis
 from grb_assets.pipeline.calibration.distances import RECONSTRUCTED_DISTANCES, stored_distances
 from grb_assets.pipeline.calibration.plateau_sample import PLATEAU_SAMPLE, stored_sample
-from grb_assets.pipeline.calibration.posteriors import MCMC_POSTERIORS
+from grb_assets.pipeline.calibration.posteriors import MAIN_CHAINS, MCMC_POSTERIORS, default_rows
 from grb_assets.pipeline.calibration.samples import SAMPLES
 from grb_assets.pipeline.calibration.supernovae import PANTHEON_PLUS
 from grb_assets.pipeline.engine.asset import Asset, Read
@@ -39,7 +39,8 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
 def _draws(inputs: Inputs) -> dict[str, "Figure"]:
     from grb_assets.plots import calibration as plots
 
-    figure = plots.hubble_diagram(inputs.table(HUBBLE_DIAGRAM), inputs.table(PANTHEON_PLUS))
+    b = default_rows(inputs)["b"]
+    figure = plots.hubble_diagram(inputs.table(HUBBLE_DIAGRAM), inputs.table(PANTHEON_PLUS), b["median"], b["sd"])
     return {"hubble_diagram": plots.titled(figure, f"Sample: {inputs.key}")}
 
 
@@ -50,7 +51,7 @@ HUBBLE_DIAGRAM = Asset(
     reads=(
         PLATEAU_SAMPLE,
         RECONSTRUCTED_DISTANCES,
-        Read(MCMC_POSTERIORS, variant="main"),
+        MAIN_CHAINS,
         Read(PANTHEON_PLUS, is_followed=False),
     ),
     settings=("seed",),

@@ -1,19 +1,22 @@
 """`pantheon_plus` and `distance_network`. Samples share them where their settings are the same."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from grb_assets.arrays import Floats, generator
 from grb_assets.cosmology import distances
+from grb_assets.cosmology.anchors import Anchor, with_hubble_constant
+from grb_assets.cosmology.background import HUBBLE_CONSTANT
 from grb_assets.cosmology.supernovae import Supernovae
-from grb_assets.pipeline.engine.asset import Asset
+from grb_assets.pipeline.engine.asset import Asset, Read
 from grb_assets.pipeline.engine.inputs import Inputs
 from grb_assets.pipeline.engine.output import Output
 from grb_assets.pipeline.engine.scope import Scope
 from grb_assets.pipeline.settings import NetworkSettings
-from grb_assets.sources.anchors import pantheon
+from grb_assets.sources.anchors import others, pantheon
 
 
 def _unusual(settings: NetworkSettings, *names: str) -> list[str]:
@@ -23,7 +26,7 @@ def _unusual(settings: NetworkSettings, *names: str) -> list[str]:
 
 
 def _network_variant(settings: NetworkSettings) -> str:
-    return " ".join([settings.network, *_unusual(settings, "m_b", "members", "seed", "device")])
+    return " ".join([settings.network, *_unusual(settings, "m_b", "members", "seed", "device", "anchor")])
 
 
 SUPERNOVAE = Scope(
@@ -52,18 +55,37 @@ def stored_supernovae(inputs: Inputs) -> Supernovae:
     return Supernovae(rows["name"], rows["z"], rows["log_dl_cm"], covariance)
 
 
+def stored_anchor(inputs: Inputs) -> Anchor:
+    """The step's anchor. Union3 is given the Hubble constant that Pantheon+ has for the same absolute magnitude."""
+    name = getattr(inputs.settings, "anchor", "pantheon")
+    if name == "chronometers":
+        return Anchor(None, others.chronometers())
+    if name == "union3":
+        h0 = HUBBLE_CONSTANT * 10 ** ((inputs.table(PANTHEON_PLUS)["m_b"][0] - pantheon.M_B) / 5)
+        return Anchor(with_hubble_constant(others.union3(), h0))
+    return Anchor(stored_supernovae(inputs), others.desi() if name == "pantheon-desi" else None)
+
+
+ANCHOR_FILES = tuple(
+    Read(path, when=partial(lambda name, settings: settings.anchor == name, name))
+    for name, paths in others.FILES.items()
+    for path in paths
+)
+
+
 def _shows_supernovae(inputs: Inputs) -> dict[str, Any]:
     rows = inputs.table(PANTHEON_PLUS)
     return {"supernovae": len(set(rows["name"])), "redshifts": f"{rows['z'].min():.2f} to {rows['z'].max():.2f}"}
 
 
 def _train(inputs: Inputs, output: Output) -> None:
-    settings, data = inputs.settings, stored_supernovae(inputs)
+    settings, anchor = inputs.settings, stored_anchor(inputs)
     network = distances.network(settings.network)
-    weights = network.train(data, settings.members, generator(settings.seed, settings.network), settings.device)
-    curves = network.realisations(weights, data.z)
-    row = {"network": settings.network, "members": len(curves), "m_b": settings.m_b, "seed": settings.seed}
-    row |= {"chi2": data.chi2(curves.mean(axis=0)), "z_min": data.z.min(), "z_max": data.z.max()}
+    weights = network.train(anchor, settings.members, generator(settings.seed, settings.network), settings.device)
+    curves = partial(network.realisations, weights)
+    row = {"network": settings.network, "members": len(curves(np.ones(1))), "m_b": settings.m_b, "seed": settings.seed}
+    row |= {"chi2": anchor.chi2(lambda z: curves(z).mean(axis=0)), "anchor": getattr(settings, "anchor", "pantheon")}
+    row |= dict(zip(("z_min", "z_max"), anchor.z_range, strict=True))
     output.table("distance_network", [row | output.weights("weights", weights)])
 
 
@@ -98,8 +120,11 @@ DISTANCE_NETWORK = Asset(
     name="distance_network",
     group="distances",
     scope=SUPERNOVAE,
-    reads=(PANTHEON_PLUS,),
-    settings=tuple(NetworkSettings.model_fields),
+    reads=(PANTHEON_PLUS, *ANCHOR_FILES),
+    settings=lambda settings: [
+        name for name in NetworkSettings.model_fields if name != "anchor" or _unusual(settings, name)
+    ],
+    variant_version=lambda settings: "2" if settings.network == "gp" else "",
     variant=_network_variant,
     compute=_train,
     shows=_shows_network,

@@ -56,6 +56,11 @@ class Inputs:
         """An asset's rows."""
         return to_columns(self._arrow(asset))
 
+    def column(self, asset: Asset, name: str) -> Any:
+        """One column of a table that is too large to unpack whole."""
+        stored: Stored = self._get(asset.maker)
+        return _column(self.lake, stored.owner, stored.entry.files[asset.name], name)
+
     def rows(self, asset: Asset) -> list[dict[str, Any]]:
         """The same, as one dictionary a row, in which NULL is None."""
         return self._arrow(asset).to_pylist()
@@ -91,6 +96,11 @@ class Inputs:
             if entry.files
         ]
         return parquet.joined(asset.name, parts)
+
+
+@lru_cache(maxsize=1)
+def _column(lake: Lake, owner: str, file_name: str, name: str) -> Any:
+    return parquet.from_bytes(lake.get(owner, file_name), [name])[name].to_numpy()
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,6 @@
 """Where a step puts its result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -29,12 +29,21 @@ class Output:
 
     def table(self, name: str, parts: Sequence[Part]) -> None:
         """Store rows of one of the asset's tables."""
-        if name not in self.declared_tables:
-            raise LookupError(f"{name} is not among the step's declared tables")
+        self._require_declared(name)
         rows = TABLES[name].to_arrow(parts)
         self.entry.files[name] = self.file(f"{name}.parquet", parquet.to_bytes(rows, is_small=TABLES[name].per_burst))
         self.entry.rows[name] = len(rows)
         self.tables[self.entry.files[name]] = rows
+
+    def large_table(self, name: str, parts: Iterable[Part]) -> None:
+        """The same for more rows than fit in memory unpacked. Readers take it by `Inputs.column`."""
+        self._require_declared(name)
+        data, self.entry.rows[name] = parquet.streamed(name, (TABLES[name].to_arrow([part]) for part in parts))
+        self.entry.files[name] = self.file(f"{name}.parquet", data)
+
+    def _require_declared(self, name: str) -> None:
+        if name not in self.declared_tables:
+            raise LookupError(f"{name} is not among the step's declared tables")
 
     def weights(self, role: str, weights: Weights, features: Sequence[str] = ()) -> dict[str, Any]:
         """Store arrays, and give the columns that point to them."""

@@ -203,7 +203,7 @@ class Survey:
             variant = read.variant or (maker.variant(reader.settings) if maker.variant else "")
             step = self.steps(maker.scope, key)[step_name(maker, variant)]
         upstream = self.assess(step, key)
-        if read.is_followed and upstream.outdated:
+        if upstream.outdated and (read.is_followed or maker.scope is reader.asset.scope):
             text = f"{reader.name} waits for {step.name}: {upstream.failure or upstream.outdated.text}"
             is_passed_on = upstream.waits_for and not upstream.failure
             cause = Cause((read.through or target).name, upstream.outdated.text if is_passed_on else text)

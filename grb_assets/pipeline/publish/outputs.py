@@ -1,28 +1,27 @@
 """Files that a user names as a command's output. One that the product did not write is never overwritten unasked."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from grb_assets.errors import InputError
 from grb_assets.files import FIGURE_MARK, sha256, write_output
-from grb_assets.lake.store import Lake
 
-_LEDGER = "exports.txt"
-"""In the lake: the hash of every export, since a table has no place for a mark."""
+_LEDGER = ".grb-exports"
+"""Beside the exports: the hash of each, since a table has no place for a mark."""
 
 
-def write_exports(lake: Lake, files: Mapping[Path, bytes], *, overwrite: bool) -> None:
-    """Write all of `files`, or none if one would replace something that is no unedited export."""
-    ledger = lake.root / _LEDGER
+def write_exports(files: Mapping[Path, bytes], *, overwrite: bool) -> None:
+    """Write all of `files`, which share a folder, or none if one would replace something that is no unedited export."""
+    ledger = next(iter(files)).with_name(_LEDGER)
     exported = set(ledger.read_text().split()) if ledger.exists() else set()
     for path, data in files.items():
         if not overwrite and (old := _content(path)) and old != data and sha256(old) not in exported:
-            raise InputError(f"{path} exists, and is not an unedited export of this lake; --overwrite replaces it")
+            raise InputError(f"{path} exists, and is not an unedited export; --overwrite replaces it")
     for path, data in files.items():
         write_output(path, data)
-    with suppress(OSError), ledger.open("a") as file:  # A read-only lake can still be exported.
-        file.writelines(f"{content_hash}\n" for content_hash in set(map(sha256, files.values())) - exported)
+    if new := {sha256(data) for path, data in files.items() if _content(path) == data} - exported:
+        with ledger.open("a") as file:
+            file.writelines(f"{content_hash}\n" for content_hash in new)
 
 
 def check_figure(path: Path) -> None:
@@ -32,4 +31,5 @@ def check_figure(path: Path) -> None:
 
 
 def _content(path: Path) -> bytes:
-    return path.read_bytes() if path.is_file() else b""
+    """What /dev/stdout leads to is the shell's to guard."""
+    return path.read_bytes() if path.is_file() and not path.is_relative_to("/dev") else b""

@@ -52,6 +52,7 @@ _UNCERTAINTY = {
     "The paper's Table 3": "FROM paper_table_3 WHERE percent_change IS NOT NULL",
 }
 _OF_SAMPLE = {
+    "Tests": "SELECT test, if(is_warning, 'warning', '') AS note, verdict FROM calibration_tests WHERE sample = $1",
     "The Dainotti relation": """SELECT analysis, network, n_bursts, parameter, median, sd, sigma_unit, at_bound,
                                 converged FROM posterior_summary WHERE sample = $1 AND analysis NOT LIKE 'grid%'""",
     "Cosmology": """SELECT model, data, parameter, median, sd, at_bound, converged FROM cosmology_summary
@@ -171,7 +172,7 @@ def _overviews(
         sections.append(
             site.Section(
                 title=f"Sample: {sample}",
-                text=f"{warning}Selection effects are not modelled.",
+                text=f"{warning}Quote the analysis default, with its tests.",
                 images=relative(paths),
                 tables=tables(_OF_SAMPLE, sample),
                 has_pdfs=all(path.with_suffix(".pdf") in paths for path in paths),

@@ -1,0 +1,125 @@
+"""Samples of the user's choosing, their selection, and the verdicts on them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import grb_assets
+from grb_assets.errors import InputError
+from grb_assets.pipeline.assets import GRAPH
+from grb_assets.pipeline.bursts import selection
+from grb_assets.pipeline.calibration import conditions
+from grb_assets.pipeline.engine.survey import Survey
+from grb_assets.pipeline.publish.status import samples_behind
+from grb_assets_tests.helpers import grb, make, mock_sample, process, simulated_lake, sql
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+QUICK = {"network": "lcdm"}
+
+
+@pytest.fixture
+def table():
+    bursts = mock_sample(300, np.random.default_rng(0))
+    return pd.DataFrame(vars(bursts[bursts.z < 2.2]))
+
+
+def verdicts(lake, sample):
+    return dict(sql(lake, f"SELECT test, verdict FROM calibration_tests WHERE sample = '{sample}'"))
+
+
+def test_samples_of_the_lake_stand_side_by_side_and_follow_it(tmp_path):
+    env = simulated_lake(tmp_path, 27)
+    *first, last = selection.listed(env)
+    process(env, first)
+    grb_assets.calibrate("lake", lake=tmp_path, **QUICK)
+    grb_assets.calibrate(name="steep", where="alpha > 1.3 AND z > 0.6", lake=tmp_path, **QUICK)
+    members = "SELECT grb FROM plateau_sample WHERE sample = 'steep' ORDER BY 1"
+    chosen = """SELECT grb FROM plateau_sample JOIN plateau_fits USING (grb)
+                WHERE sample = 'simulated' AND model = 'willingale' AND alpha > 1.3 AND z > 0.6 ORDER BY 1"""
+    assert sql(tmp_path, members) == sql(tmp_path, chosen)
+    (_, whole), (name, part) = sql(tmp_path, "SELECT sample, calibrators FROM sample_comparison ORDER BY 1")
+    assert name == "steep" and part < whole
+    assert verdicts(tmp_path, "steep")["selection"].startswith("Allowing for the measured selection")
+    kept = dict(sql(tmp_path, "SELECT sample, avg(probability) FROM selection_function GROUP BY 1"))
+    assert kept["steep"] < 0.8 * kept["simulated"]
+    faint, plain = sql(
+        tmp_path,
+        """SELECT probability FROM selection_function
+           WHERE sample = 'simulated' AND log_ta = 4 AND log_fa IN (-14, -11) ORDER BY log_fa""",
+    )
+    assert faint[0] < 0.2 and plain[0] > 0.8
+
+    measured = env.lake.record("shared/sample-simulated").entries["selection_function"]
+    process(env, [last])
+    assert sorted(samples_behind(Survey(GRAPH, env))) == ["simulated", "steep"]
+    make(env, ["posterior_summary"], ["simulated", "steep"])
+    assert sql(tmp_path, members) == sql(tmp_path, chosen)
+    assert env.lake.record("shared/sample-simulated").entries["selection_function"].inputs == measured.inputs
+
+    grb_assets.calibrate(name="mixed", where="log_ta - log10(1 + z) > 3", lake=tmp_path, **QUICK)
+    assert "cannot be simulated: a soft limit at" in verdicts(tmp_path, "mixed")["selection"]
+
+
+def test_a_flux_limit_cuts_a_table_and_is_allowed_for(tmp_path, table):
+    limit = 10 ** table.log_fx.quantile(0.25)
+    found = grb_assets.calibrate(table, lake=tmp_path, flux_limit=limit, **QUICK).set_index(["analysis", "parameter"])
+    assert found.n_bursts["default", "a"] == (10**table.log_fx >= limit).sum()
+    assert found.selection["default", "a"] == "flux limit" and found.converged.all()
+    assert -1.5 < found["median"]["default", "a"] < found["median"]["uncorrected", "a"] - 0.02
+
+
+def test_residuals_are_those_of_the_quoted_plane(tmp_path, table):
+    plane = grb_assets.calibrate(table, lake=tmp_path, **QUICK).query("analysis == 'default'")
+    a, b, c0, _ = plane["median"]
+    with grb_assets.open_lake(tmp_path) as lake:
+        rows = lake.sql("FROM plane_residuals").df()
+    np.testing.assert_allclose(rows.residual, rows.log_lx - c0 - a * rows.log_t_rest - b * rows.log_lpeak, atol=1e-9)
+    assert rows.residual_sigmas.std() == pytest.approx(1, abs=0.1) and rows.log_lpeak.mean() == pytest.approx(
+        52, abs=0.3
+    )
+    assert len(verdicts(tmp_path, "table")) == 8
+
+
+def test_an_export_of_two_samples_is_read_back_as_two(tmp_path, table):
+    table.to_csv(tmp_path / "mine.csv")
+    quick = ("--network", "lcdm")
+    printed = grb("calibrate", "--sample", "mine.csv", *quick, cwd=tmp_path).stdout
+    assert "to quote" in printed and "WARNING: Selection is unknown" in printed and "paper" not in printed
+    printed = grb(
+        "calibrate", "--sample", "mine", "--where", "z < 1.5", "--name", "near", "--all", *quick, cwd=tmp_path
+    )
+    assert "paper_2d" in printed.stdout
+    grb("export", "plateau_sample", "--out", "two.csv", cwd=tmp_path)
+    grb("calibrate", "--sample", "two.csv", *quick, cwd=tmp_path)
+    found = dict(sql(tmp_path / "data_lake", "SELECT sample, a FROM sample_comparison"))
+    assert found["two-mine"] == pytest.approx(found["mine"]) != found["near"] == pytest.approx(found["two-near"])
+    grb("plot", "samples", "corner", "--sample", "near", "--analysis", "paper", "--out", "plots", cwd=tmp_path)
+    assert {"samples", "corner_near_paper"} <= {path.stem for path in (tmp_path / "plots").rglob("*.png")}
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("redshift < 2", '"redshift" not found'),
+        ("z <", "syntax error"),
+        ("z < 2; SELECT 1", "one condition"),
+        ("z < (SELECT 2)", "one condition"),
+        ("z < 2 FROM 'other.csv'", "one condition"),
+    ],
+)
+def test_a_bad_condition_is_named_and_leaves_no_sample(env, tmp_path, table, where, message):
+    table.to_csv(path := tmp_path / "mine.csv")
+    (failure,) = make(env, ["hubble_diagram"], ["part"], sample=str(path), where=where, **QUICK).failures
+    assert message in failure.reason and env.lake.names("shared/sample-") == []
+
+
+def test_a_condition_needs_a_name_that_is_free(tmp_path):
+    with pytest.raises(InputError, match="give it a --name"):
+        grb_assets.calibrate("lake", where="z < 2", lake=tmp_path)
+    with pytest.raises(InputError, match="no ready sample has"):
+        grb_assets.calibrate("lake", where="z < 2", name="platinum", lake=tmp_path)
+
+
+def test_a_condition_is_split_only_at_its_outer_ands():
+    parts = conditions.parse("plateau_fits.Alpha BETWEEN 1 AND 2 AND (z < 1 OR grb = 'A AND B')")
+    assert [set(part.columns) for part in parts] == [{"alpha"}, {"z", "grb"}]

@@ -32,8 +32,9 @@ class Host:
     exposure: Floats
     prompt_log_time: Floats
     prompt_log_flux: Floats
-    log_fluence: float
-    """The afterglow's highest F t, which sets how long Swift follows it."""
+    last_log_time: float
+    last_log_flux: float
+    """Where Swift left it."""
 
     @classmethod
     def of(cls, curve: LightCurve, window_start_s: float) -> "Host":
@@ -50,7 +51,8 @@ class Host:
             exposure=flux / ((curve.flux_err_lo + curve.flux_err_hi) / 2).clip(min=1e-3 * flux) ** 2,
             prompt_log_time=np.log10(time_s[is_prompt]),
             prompt_log_flux=np.log10(flux[is_prompt] - level),
-            log_fluence=float(np.log10(np.quantile((flux * time_s)[is_afterglow], 0.8))),
+            last_log_time=float(np.log10(time_s[-1])),
+            last_log_flux=float(np.log10(flux[-1])),
         )
 
     def prompt_flux(self, log_time: Floats) -> Floats:
@@ -65,10 +67,14 @@ def inject(log_ta: float, log_fa: float, hosts: Sequence[Host], rng: np.random.G
     """A Willingale plateau with a typical alpha and wiggles. It is named after the host of its first orbit.
 
     That host is any, since its prompt emission must not depend on the plateau's flux. Later orbits are those of a
-    burst about as bright, since Swift stops looking when a burst has faded.
+    burst that was about as bright when it was last seen, since Swift stops looking when a burst has faded.
     """
     early = hosts[int(rng.integers(len(hosts)))]
-    likeness = (1 + ((np.array([each.log_fluence for each in hosts]) - log_ta - log_fa) / _ALIKE_DEX) ** 2) ** -3
+    laws = priors.PLATEAU[WILLINGALE.name].alpha[:2]
+    alpha = np.clip(rng.normal(*laws[int(rng.random() > laws[0].share)][:2]), 0.6, 3)
+    plateau = np.array([log_ta, log_fa, alpha])
+    last_log_time, last_log_flux = np.array([(each.last_log_time, each.last_log_flux) for each in hosts]).T
+    likeness = (1 + ((WILLINGALE.log_flux(plateau, last_log_time) - last_log_flux) / _ALIKE_DEX) ** 2) ** -3
     late = hosts[rng.choice(len(hosts), p=likeness / likeness.sum())]
     bins = np.hstack(
         [
@@ -76,13 +82,11 @@ def inject(log_ta: float, log_fa: float, hosts: Sequence[Host], rng: np.random.G
             for host, is_early in ((early, True), (late, False))
         ]
     )
-    laws = priors.PLATEAU[WILLINGALE.name].alpha[:2]
-    alpha = np.clip(rng.normal(*laws[int(rng.random() > laws[0].share)][:2]), 0.6, 3)
     wiggle = wiggles.draw(rng)
 
     def flux_at(time_s: Floats) -> Floats:
         log_time = np.log10(time_s)
-        afterglow = WILLINGALE.log_flux(np.array([log_ta, log_fa, alpha]), log_time) + wiggle(log_time)
+        afterglow = WILLINGALE.log_flux(plateau, log_time) + wiggle(log_time)
         return 10**afterglow + early.prompt_flux(log_time)
 
     # A bin that would now hold many counts is cut in parts.

@@ -9,6 +9,8 @@ SECTIONS = {
     "plateaus": ("plateaus", "agreement", "injections", "value_of_reconstruction"),
     "posteriors": ("posteriors", "halves", "injections", "verdicts", "segments"),
     "distances": ("distances", "networks", "coverage", "plane_coverage"),
+    "anchors": ("distances", "anchors"),
+    "selection": ("selection", "bias", "shuffled"),
     "library": ("library_speed", "reconstruction", "papers_recipe", "plateau_fits", "distance_network", "sampling"),
     "commands": ("command_speed", "on_files", "on_a_lake", "calibration"),
     "shares": ("command_speed", "shares"),

@@ -121,14 +121,19 @@ def _queries(lake: Path) -> Iterator[tuple[str, str]]:
 
 
 def calibration() -> Iterator[tuple[str, object]]:
-    """On 50 bursts and on 500."""
+    """On tables of 50 to 3,000 bursts, and on the whole catalogue."""
     with TemporaryDirectory() as folder:
         lake = ("--lake", f"{folder}/lake", *MIRROR)
         yield "grb calibrate, Platinum", cost("calibrate", *lake)
         yield "the same again", cost("calibrate", *lake)
         yield "grb calibrate --grid, after that", cost("calibrate", "--grid", *lake)
-        pd.DataFrame(vars(mock_sample(500, np.random.default_rng(0)))).to_csv(table := f"{folder}/mock.csv")
-        yield "grb calibrate, 500 bursts", cost("calibrate", "--sample", table, *lake)
+        for count in (600, 3000):
+            pd.DataFrame(vars(mock_sample(count, np.random.default_rng(0)))).to_csv(table := f"{folder}/mock.csv")
+            yield f"grb calibrate, {count:,} bursts", cost("calibrate", "--sample", table, *lake)
+        cost("run", "--sample", "all", "--product", "burst-analyser", *lake)
+        yield "grb calibrate --sample lake", cost("calibrate", "--sample", "lake", *lake)
+        cost("remove", "060418", *lake)
+        yield "grb run, a burst that joins that sample", cost("run", "060418", *lake)
         yield "grb demo", cost("demo", "--lake", f"{folder}/demo")
 
 

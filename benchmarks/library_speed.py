@@ -13,6 +13,7 @@ import grb_assets
 from benchmarks import baselines, real_data
 from grb_assets.cosmology import distances
 from grb_assets.cosmology.analyses import Analysis, posterior
+from grb_assets.cosmology.anchors import Anchor
 from grb_assets.curves.methods import Options, reconstruct
 from grb_assets.inference.sampler import run_chain
 from grb_assets.sources import platinum
@@ -100,7 +101,7 @@ def sampling() -> Iterator[tuple[str, str]]:
         distances.network("gp"),
         np.random.default_rng(0),
     )
-    curves = network.realisations(network.train(pantheon.supernovae(), 200, rng, "cpu"), bursts.z)
+    curves = network.realisations(network.train(Anchor(pantheon.supernovae()), 200, rng, "cpu"), bursts.z)
     found = distances.Distances.from_realisations(bursts.z, curves, (0, 9))
     start = time.perf_counter()
     chain = run_chain(posterior(replace(Analysis(), in_range_only=False), bursts, found), rng)

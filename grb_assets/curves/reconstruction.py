@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from grb_assets.arrays import LN10, Floats, Ints, Mask
 from grb_assets.curves.light_curve import Points
+from grb_assets.errors import InputError
 
 STEP_DEX = 0.02
 MIN_GAP_DEX = 0.1
@@ -61,24 +63,37 @@ class Reconstruction:
         in_gap[[0, -1]] = False
         return cls(10**log_time, log_flux, log_flux_err, in_gap, np.maximum(_CORRELATION * spacing, _MIN_CORRELATION))
 
-    def at(self, log_time: Floats) -> tuple[Floats, Floats]:
-        """The log flux and its error at other log times."""
+    def at(self, log_time: ArrayLike | None = None, *, time_s: ArrayLike | None = None) -> tuple[Floats, Floats]:
+        """The log flux and its error at `time_s` seconds, or at their log, `log_time`. NaN outside the curve."""
+        if (log_time is None) == (time_s is None):
+            raise InputError("expected either time_s= in seconds, or log_time=")
+        with np.errstate(divide="ignore", invalid="ignore"):
+            asked = np.asarray(log_time, float) if time_s is None else np.log10(np.asarray(time_s, float))
+        if time_s is None and np.any(asked > _LATEST_LOG_TIME):
+            raise InputError(f"expected the log of a time, got {np.nanmax(asked):g}; give seconds as at(time_s=...)")
         grid = np.log10(self.time_s)
-        return np.interp(log_time, grid, self.log_flux), np.interp(log_time, grid, self.log_flux_err)
+        outside = np.where((asked >= grid[0] - 1e-9) & (asked <= grid[-1] + 1e-9), 0, np.nan)
+        return np.interp(asked, grid, self.log_flux) + outside, np.interp(asked, grid, self.log_flux_err) + outside
 
-    def draws(self, count: int, rng: np.random.Generator) -> Floats:
-        """Joint draws of the log flux, shape (count, n).
+    def correlation(self) -> Floats:
+        """Between the epochs' errors, shape (n, n).
 
-        Each epoch is Gaussian with the curve's mean and band. Epochs are joined by a Matern-3/2 correlation
-        in a time that is stretched by `correlation_dex`, so a gap moves as a whole and apart from the next.
+        It is Matern-3/2 in a time that is stretched by `correlation_dex`, so a gap moves as a whole and apart from the
+        next.
         """
         rate = 1 / self.correlation_dex
         stretched = np.r_[0, np.cumsum(np.diff(np.log10(self.time_s)) * (rate[1:] + rate[:-1]) / 2)]
         lag = np.sqrt(3) * np.abs(stretched[:, None] - stretched)
-        factor = np.linalg.cholesky((1 + lag) * np.exp(-lag) + 1e-9 * np.eye(len(lag)))
-        return self.log_flux + self.log_flux_err * (rng.standard_normal((count, len(lag))) @ factor.T)
+        return (1 + lag) * np.exp(-lag)
+
+    def draws(self, count: int, rng: np.random.Generator) -> Floats:
+        """Joint draws of the log flux, shape (count, n). Each epoch is Gaussian with the curve's mean and band."""
+        size = len(self.time_s)
+        factor = np.linalg.cholesky(self.correlation() + 1e-9 * np.eye(size))
+        return self.log_flux + self.log_flux_err * (rng.standard_normal((count, size)) @ factor.T)
 
 
+_LATEST_LOG_TIME = 12
 _CORRELATION = 0.5
 _MIN_CORRELATION = 0.05
 

@@ -1,11 +1,11 @@
 """Reconstruction methods: one module each, behind one interface."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Protocol
 
 from grb_assets.arrays import Floats, Weights
-from grb_assets.curves.light_curve import Points
+from grb_assets.curves.light_curve import LightCurve, Points
 from grb_assets.curves.plateau.window import Window
 from grb_assets.curves.reconstruction import Reconstruction, SymlogBatches, time_grid
 from grb_assets.errors import InputError
@@ -23,6 +23,12 @@ class Options:
     population: Weights | None = None
     """Population BiLSTM weights; None takes those that ship."""
     window: Window = field(default_factory=Window)
+    is_x_ray: bool = True
+
+    def for_curve(self, curve: LightCurve) -> "Options":
+        """With what the curve says of itself. One that names no band is of X-rays, unless it is a flux density."""
+        is_unnamed = curve.band == "unknown" and curve.quantity in ("flux", "count_rate")
+        return replace(self, is_x_ray=is_unnamed or "keV" in curve.band)
 
 
 class Method(Protocol):

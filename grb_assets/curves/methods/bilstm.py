@@ -6,7 +6,7 @@ import numpy as np
 
 from grb_assets.arrays import Floats, Mask, Weights
 from grb_assets.curves.light_curve import Points
-from grb_assets.curves.methods import Options
+from grb_assets.curves.methods import Options, load
 from grb_assets.curves.population import inputs, shipped
 from grb_assets.curves.population.evaluation import Ensemble
 from grb_assets.curves.reconstruction import SymlogBatches, time_grid
@@ -20,6 +20,8 @@ PRIOR_GAPS = 20.0
 BAND_SCALE = 1.07
 """Set on held-out `train` bursts, since a network is a little too sure of bursts that it has not seen."""
 DETAIL_SIGMAS = 3.0
+GP_SHARE = 2 / 3
+"""The network has seen only X-rays. Other curves are smoother, and this much of their result comes from `gp`."""
 
 _loaded: list[tuple[Weights, Ensemble]] = []
 """The ensemble that was last used, with the weights that it was made from."""
@@ -48,7 +50,8 @@ def train(points: Points, batches: SymlogBatches, options: Options) -> Weights:
     tried = block >= 0
     scale = _band_scale(miss[tried], band[tried], points.log_err[tried], 1 / np.bincount(block[tried])[block[tried]])
     residuals = points.log_flux - np.interp(points.log_time, centres, means[0])
-    return {"band_scale": np.array([scale]), "detail": _detail(points, residuals)}
+    head = {"band_scale": np.array([scale]), "detail": _detail(points, residuals)}
+    return head if options.is_x_ray else head | load("gp").train(points, batches, options)
 
 
 def predict(
@@ -57,7 +60,14 @@ def predict(
     """The ensemble's mean and band, under the burst's head."""
     centres, (mean,), (band,) = _run([batches], options)
     detail = np.interp(log_time, time_grid(points), model["detail"])
-    return np.interp(log_time, centres, mean) + detail, np.interp(log_time, centres, band) * model["band_scale"][0]
+    mean, band = (
+        np.interp(log_time, centres, mean) + detail,
+        np.interp(log_time, centres, band) * model["band_scale"][0],
+    )
+    if options.is_x_ray:
+        return mean, band
+    gp_mean, gp_band = load("gp").predict(points, batches, model, log_time, options)
+    return mean + GP_SHARE * (gp_mean - mean), band + GP_SHARE * (gp_band - band)
 
 
 def _run(versions: list[SymlogBatches], options: Options) -> tuple[Floats, Floats, Floats]:

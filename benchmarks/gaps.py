@@ -31,21 +31,23 @@ def fixed_gaps() -> list[Gap]:
     return gaps
 
 
-def _score(method: str, numbered: tuple[int, Gap]) -> tuple[int, Floats | None]:
+def _score(method: str, options: Options, numbered: tuple[int, Gap]) -> tuple[int, Floats | None]:
     number, (shown, hidden) = numbered
     with suppress(NoResultError):
-        return number, score_gap(hidden, *reconstruct(shown, method, Options()).at(hidden.log_time))
+        return number, score_gap(hidden, *reconstruct(shown, method, options).at(hidden.log_time))
     return number, None
 
 
-def _scored(method: str, gaps: list[Gap]) -> dict[int, Floats | None]:
-    return dict(spread(partial(_score, method), list(enumerate(gaps)), worth_a_process=1 if method == "paper" else 300))
+def _scored(method: str, gaps: list[Gap], *, is_x_ray: bool = True) -> dict[int, Floats | None]:
+    score = partial(_score, method, Options(is_x_ray=is_x_ray))
+    return dict(spread(score, list(enumerate(gaps)), worth_a_process=1 if method == "paper" else 300))
 
 
-def _row(results: list[Floats | None]) -> str:
+def summary(results: list[Floats | None]) -> str:
+    """Of the cases that have a score."""
     s = Score.of([result for result in results if result is not None])
     cover = f"{s.cover_68:.1%} / {s.cover_95:.1%}"
-    return f"{s.n_gaps} gaps: excess {s.median_excess:.4f}, MSE {s.mse:.4f}, CRPS {s.crps:.4f}, cover {cover}"
+    return f"{s.n_gaps} cases: excess {s.median_excess:.4f}, MSE {s.mse:.4f}, CRPS {s.crps:.4f}, cover {cover}"
 
 
 def scores() -> Iterator[tuple[str, str]]:
@@ -53,13 +55,13 @@ def scores() -> Iterator[tuple[str, str]]:
     gaps = fixed_gaps()
     results = {method: _scored(method, gaps) for method in METHODS if method != "paper"}
     for method, scored in results.items():
-        yield method, _row(list(scored.values()))
+        yield method, summary(list(scored.values()))
     for method in ("paper", "linear", "bilstm"):
-        yield f"{method}, every 25th gap", _row(list(_scored(method, gaps[::25]).values()))
+        yield f"{method}, every 25th gap", summary(list(_scored(method, gaps[::25]).values()))
     sizes, times = np.array([(len(shown), hidden.log_time[0]) for shown, hidden in gaps]).T
     for values, labels in ((sizes, ("sparse", "dense")), (times, ("early", "late"))):
         for label, half in zip(labels, (values <= np.median(values), values > np.median(values)), strict=True):
-            yield f"bilstm, the {label} half", _row([results["bilstm"][k] for k in np.flatnonzero(half)])
+            yield f"bilstm, the {label} half", summary([results["bilstm"][k] for k in np.flatnonzero(half)])
 
 
 def optical() -> Iterator[tuple[str, str]]:
@@ -68,4 +70,4 @@ def optical() -> Iterator[tuple[str, str]]:
     curves = [points for path in paths for curve in read_file(path) if len(points := curve.detections()) >= 15]
     gaps = [(p[~hidden], p[hidden]) for p in curves * 6 if (hidden := hide_stretch(p, rng)) is not None]
     for method in ("bilstm", "gp", "linear"):
-        yield f"{len(curves)} optical curves, {method}", _row(list(_scored(method, gaps).values()))
+        yield f"{len(curves)} optical curves, {method}", summary(list(_scored(method, gaps, is_x_ray=False).values()))

@@ -9,6 +9,7 @@ import numpy as np
 
 from grb_assets.arrays import generator
 from grb_assets.curves import methods
+from grb_assets.curves.forecasting import forecast as forecasting
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.reconstruction import Reconstruction
 from grb_assets.errors import GrbError, InputError, NoResultError
@@ -73,8 +74,18 @@ def reconstruct(source: Any, flux: Any = None, flux_err: Any = None, **settings:
 
     Raises `NoResultError` if there is too little data.
     """
-    chosen = MethodSettings.checked(**settings)
-    return methods.reconstruct(read(source, flux, flux_err).detections(), chosen.method, chosen.options())
+    chosen, curve = MethodSettings.checked(**settings), read(source, flux, flux_err)
+    return methods.reconstruct(curve.detections(), chosen.method, chosen.options().for_curve(curve))
+
+
+def forecast(
+    source: Any, flux: Any = None, flux_err: Any = None, *, until_s: float | None = None
+) -> forecasting.Forecast:
+    """The future of what `read` takes, to 30 times the age of the data, 3 days or `until_s`, whichever is latest.
+
+    Raises `NoResultError` with fewer than three detections.
+    """
+    return forecasting.forecast(read(source, flux, flux_err), until_s)
 
 
 def fit(

@@ -2,7 +2,7 @@
 
 import typer
 
-from grb_assets.cli import bursts, calibrate, demo, doctor, files, network, publish, query, remove, services
+from grb_assets.cli import bursts, calibrate, demo, doctor, files, forecast, network, publish, query, remove, services
 from grb_assets.cli.options import with_settings
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for name, command in {
     "inspect": files.inspect,
     "reconstruct": files.reconstruct,
     "fit": files.fit,
+    "forecast": forecast.forecast,
     "gap-benchmark": network.gap_benchmark,
     "retrain": network.retrain,
     "ui": services.ui,

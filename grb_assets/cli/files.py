@@ -1,6 +1,6 @@
 """Commands on files, which need no lake."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,9 +16,34 @@ from grb_assets.sources.names import burst_within, lake_key
 if TYPE_CHECKING:
     from grb_assets.arrays import Weights
     from grb_assets.curves.light_curve import LightCurve
+    from grb_assets.lake.schema import Part
     from grb_assets.pipeline.bursts.files import FileResult
 
 _OTHER_FORMATS = (".ecsv", ".fits", ".fit", ".vot", ".xml", ".tex", ".parquet", ".json", ".xlsx", ".tsv", ".qdp", ".gz")
+
+
+class CsvFolder:
+    """One file a burst, under a name that no input and no file of the user's has."""
+
+    def __init__(self, path: Path, table: str, inputs: list[Path]) -> None:
+        from grb_assets.pipeline.bursts import files
+
+        self.path, self.table = path, table
+        path.mkdir(parents=True, exist_ok=True)
+        own = [each for each in inputs if each.suffix == ".csv" and each.resolve().parent == path.resolve()]
+        own += [each for each in path.iterdir() if each.suffix.lower() == ".csv" and files.is_users(each, table)]
+        self.taken = {each.stem.lower() for each in own}
+
+    def save(self, burst: str | None, source: Path, parts: Sequence["Part"], extra: Sequence[str] = ()) -> str:
+        """It gives the file's stem."""
+        from grb_assets.pipeline.bursts import files
+
+        name = files.distinct_name(burst, source, lambda name: name.lower() in self.taken)
+        self.taken.add(name.lower())
+        files.save_csv(self.path / f"{name}.csv", self.table, [{**part, "grb": burst or name} for part in parts], extra)
+        if name != files.distinct_name(burst, source, lambda _: False):
+            display.note(f"{source} is written as {name}.csv, since its name is taken")
+        return name
 
 
 def inspect(paths: Files, *, reading: ReadSettings) -> None:
@@ -55,20 +80,12 @@ def reconstruct(
     inputs = files.expand(paths)
     problems: list[str] = []
     work = partial(_reconstructed, settings, draws, shipped.load(weights) if weights else None)
-    taken = {path.stem.lower() for path in inputs if path.suffix == ".csv" and path.resolve().parent == out.resolve()}
-    out.mkdir(parents=True, exist_ok=True)
-    existing = [path for path in out.iterdir() if path.suffix.lower() == ".csv"]
-    taken |= {path.stem.lower() for path in existing if files.is_users(path, "reconstructed_curves")}
+    folder = CsvFolder(out, "reconstructed_curves", inputs)
     few = 1 if settings.method == "paper" else 150
     results = files.process(inputs, reading.options(), work, worth_a_process=few)
-    for result in _reported("Reconstructing", inputs, results, problems):
+    for result in reported("Reconstructing", inputs, results, problems):
         for burst, parts in result.bursts.items():
-            name = files.distinct_name(burst, result.path, lambda name: name.lower() in taken)
-            taken.add(name.lower())
-            rows = [{**part, "grb": burst or name} for part in parts]
-            files.save_csv(out / f"{name}.csv", "reconstructed_curves", rows, _draw_names(draws))
-            if name != files.distinct_name(burst, result.path, lambda _: False):
-                result.notes.append(f"{result.path} is written as {name}.csv, since its name is taken")
+            folder.save(burst, result.path, parts, _draw_names(draws))
     display.finish(problems)
 
 
@@ -82,7 +99,7 @@ def _reconstructed(
     from grb_assets.curves import methods
     from grb_assets.pipeline.bursts import curve_rows
 
-    filled = methods.reconstruct(curve.detections(), settings.method, settings.options(weights))
+    filled = methods.reconstruct(curve.detections(), settings.method, settings.options(weights).for_curve(curve))
     drawn: Any = filled.draws(draws, curve.detections().generator(settings.seed, "draws")) if draws else ()
     rows = curve_rows.from_reconstruction(curve, settings.method, filled)
     return [rows | dict(zip(_draw_names(draws), drawn, strict=True))]
@@ -117,7 +134,7 @@ def fit(
         raise InputError(f"--out {out} exists, and is not a table of fits; name a new CSV file")
     rows: list[dict[str, Any]] = []
     problems: list[str] = []
-    for result in _reported(
+    for result in reported(
         "Fitting",
         inputs,
         files.process(inputs, reading.options(), work, worth_a_process=1 if is_sampled else 150),
@@ -138,7 +155,7 @@ def fit(
     display.finish(problems)
 
 
-def _reported(
+def reported(
     label: str, inputs: list[Path], results: Iterator["FileResult"], problems: list[str]
 ) -> Iterator["FileResult"]:
     """`results`, with a progress bar. Their notes are printed, and their errors added to `problems`."""

@@ -11,11 +11,11 @@ from grb_assets.pipeline.settings import BenchmarkSettings, TrainingSettings
 
 def retrain(
     *,
-    restore: Annotated[bool, typer.Option("--restore", help="Go back to the network that ships.")] = False,
+    restore: Annotated[bool, typer.Option("--restore", help="Go back to the networks that ship.")] = False,
     lake: LakePath = DEFAULT_LAKE,
     settings: TrainingSettings,
 ) -> None:
-    """Train the population BiLSTM anew on the lake's bursts. The next run redoes their reconstructions."""
+    """Train the BiLSTM and the forecaster anew on the lake's bursts. The next run redoes what rests on them."""
     from grb_assets.defs.launch import execute
     from grb_assets.pipeline.publish import tables
 
@@ -28,7 +28,7 @@ def retrain(
 
 
 def gap_benchmark(*, lake: LakePath = DEFAULT_LAKE, settings: BenchmarkSettings) -> None:
-    """Score the methods on stretches hidden from the lake's bursts, less those that the network was trained on."""
+    """Score the methods and the forecasts on the lake's bursts, less those that the networks were trained on."""
     from grb_assets.defs.launch import execute
     from grb_assets.pipeline.population.gap_benchmark import BENCHMARK
     from grb_assets.pipeline.publish import tables
@@ -43,6 +43,8 @@ def gap_benchmark(*, lake: LakePath = DEFAULT_LAKE, settings: BenchmarkSettings)
     with tables.connect(env.lake) as connection:
         scores = "round(columns('median_excess|mse|crps|cover'), 4)"
         display.table(connection.sql(f"SELECT method, n_bursts, n_gaps, {scores} FROM gap_benchmark ORDER BY crps"))
+        print("Forecasts, from the same curves cut short:")
+        display.table(connection.sql(f"SELECT method, cut_s, n_futures, {scores} FROM forecast_benchmark"))
         seen = tables.columns(connection, "SELECT DISTINCT unnest(left_out) AS grb FROM gap_benchmark ORDER BY 1")[
             "grb"
         ]

@@ -18,6 +18,7 @@ from grb_assets.pipeline.bursts.swift_catalogue import CATALOGUE
 from grb_assets.pipeline.engine.runner import Run
 from grb_assets.pipeline.engine.status import Status
 from grb_assets.pipeline.engine.survey import Survey
+from grb_assets.pipeline.population.networks import POPULATION
 from grb_assets.pipeline.publish import status, tables
 from grb_assets.pipeline.watch import archive, marks
 from grb_assets.pipeline.watch import inbox as inbox_files
@@ -153,9 +154,9 @@ def lake_changes(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.
     env = lake.environment()
     if attempts.under_way(env.lake, context.instance):
         return _result([], "Waiting for runs to end.")
-    if not env.lake.record(GRAPH["population_bilstm"].scope.folder).entries:
-        # Without it, the UI would warn that runs of bursts may fail.
-        Run(GRAPH, env, frozenset(["population_bilstm"])).complete()
+    if not env.lake.record(POPULATION.folder).entries:
+        # Without the networks, the UI would warn that runs of bursts may fail.
+        Run(GRAPH, env, frozenset(GRAPH.names(POPULATION))).complete()
     with env.lake.lock("mirror"):
         Mirror(context.instance, env).reconcile(statuses := tables.publish(env.lake).statuses)
 

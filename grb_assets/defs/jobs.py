@@ -6,6 +6,7 @@ from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.bursts.selection import BURSTS
 from grb_assets.pipeline.calibration.samples import SAMPLES
 from grb_assets.pipeline.calibration.supernovae import SUPERNOVAE
+from grb_assets.pipeline.population.networks import POPULATION
 
 BURST_ASSETS = GRAPH.names(BURSTS)
 
@@ -26,8 +27,8 @@ score_methods = dg.define_asset_job(
 )
 retrain_population = dg.define_asset_job(
     "retrain_population",
-    ["population_bilstm"],
+    GRAPH.names(POPULATION),
     config={"ops": {"population_bilstm": {"config": {"origin": "retrained"}}}},
-    description="Train the population BiLSTM anew on the lake's bursts.",
+    description="Train the population's networks anew on the lake's bursts.",
 )
 JOBS = [process_bursts, update_catalogue, calibrate, publish, score_methods, retrain_population]

@@ -2,6 +2,7 @@
 
 from grb_assets.pipeline.bursts.burst_physics import BURST_PHYSICS
 from grb_assets.pipeline.bursts.curve_segments import CURVE_SEGMENTS
+from grb_assets.pipeline.bursts.forecasts import FORECASTS
 from grb_assets.pipeline.bursts.plateau_fits import PLATEAU_FITS
 from grb_assets.pipeline.bursts.raw_light_curves import RAW_LIGHT_CURVES
 from grb_assets.pipeline.bursts.reconstruction import BILSTM_MODELS, RECONSTRUCTED_CURVES, SYMLOG_BATCHES
@@ -19,6 +20,7 @@ from grb_assets.pipeline.calibration.supernovae import DISTANCE_NETWORK, PANTHEO
 from grb_assets.pipeline.engine.graph import Graph
 from grb_assets.pipeline.population.gap_benchmark import GAP_BENCHMARK
 from grb_assets.pipeline.population.population_bilstm import POPULATION_BILSTM
+from grb_assets.pipeline.population.population_forecaster import POPULATION_FORECASTER
 from grb_assets.pipeline.publish.burst_status import BURST_STATUS
 
 GRAPH = Graph(
@@ -29,10 +31,12 @@ GRAPH = Graph(
         CURVE_SEGMENTS,
         BURST_PHYSICS,
         POPULATION_BILSTM,
+        POPULATION_FORECASTER,
         SYMLOG_BATCHES,
         BILSTM_MODELS,
         RECONSTRUCTED_CURVES,
         UNCERTAINTY_TABLES,
+        FORECASTS,
         GAP_BENCHMARK,
         BURST_STATUS,
         PANTHEON_PLUS,

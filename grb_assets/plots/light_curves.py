@@ -74,10 +74,10 @@ def title(curve: LightCurve, fits: Sequence[PlateauFit]) -> str:
     return f"{name}: no plateau fit" if fits else name
 
 
-def draw_points(axes: Axes, curve: LightCurve) -> None:
-    """The measured points, on axes that `log_axes` has prepared. They set the limits."""
-    axes.set_xlim(_limits(curve.time_s, 0.1))
-    axes.set_ylim(_limits(curve.flux, 0.3))
+def draw_points(axes: Axes, curve: LightCurve, reach: Sequence[float] = ()) -> None:
+    """The measured points, on axes that `log_axes` has prepared. They set the limits, with the point `reach`."""
+    axes.set_xlim(_limits(np.r_[curve.time_s, reach[:1]], 0.1))
+    axes.set_ylim(_limits(np.r_[curve.flux, reach[1:]], 0.3))
     quantity, unit = curve.quantity.replace("_", " ").capitalize(), _UNITS.get(curve.unit, curve.unit)
     axes.set_ylabel(f"{quantity} ({unit})" if unit else quantity, parse_math=False)
     _points(axes, curve)

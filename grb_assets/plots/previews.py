@@ -4,7 +4,7 @@ A catalogue needs thousands, and laying out axes costs far more than drawing on 
 figure, and its ticks, labels and legends are each drawn once and then copied as pixels.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from matplotlib import get_data_path
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -20,9 +21,10 @@ from matplotlib.ticker import NullLocator
 from matplotlib.transforms import Bbox
 from PIL import Image, ImageDraw, ImageFont
 
+from grb_assets.curves.forecasting.forecast import Forecast
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.plateau.fit import PlateauFit
-from grb_assets.plots import light_curves, style
+from grb_assets.plots import forecasts, light_curves, style
 
 _LEFT, _BOTTOM, _RIGHT, _TOP = 0.125, 0.12, 0.98, 0.86
 _LEGEND_TOP = 0.925
@@ -36,7 +38,16 @@ _STRIPS = {
 
 def preview(curve: LightCurve, filled: light_curves.Filled, fits: Sequence[PlateauFit] = ()) -> bytes:
     """One curve with its reconstructions and its fits."""
-    return _canvas().render(curve, filled, fits)
+    return _canvas().render(
+        curve, light_curves.title(curve, fits), lambda axes: light_curves.draw_models(axes, filled, fits)
+    )
+
+
+def forecast_preview(curve: LightCurve, made: Sequence[Forecast]) -> bytes:
+    """One curve with its forecasts, which are in order of time."""
+    return _canvas().render(
+        curve, light_curves.title(curve, ()), lambda axes: forecasts.draw(axes, made), forecasts.reach(made)
+    )
 
 
 class _Canvas:
@@ -58,12 +69,14 @@ class _Canvas:
         self.with_points: Any = None
         self.points: list[Artist] = []
 
-    def render(self, curve: LightCurve, filled: light_curves.Filled, fits: Sequence[PlateauFit]) -> bytes:
-        self._hold(curve)
+    def render(
+        self, curve: LightCurve, title: str, draw: Callable[[Axes], None], reach: tuple[float, ...] = ()
+    ) -> bytes:
+        self._hold(curve, reach)
         for artist in self._content():
             if artist not in self.points:
                 artist.remove()
-        light_curves.draw_models(self.axes, filled, fits)
+        draw(self.axes)
         labels = [str(artist.get_label()) for artist in self._content() if not str(artist.get_label()).startswith("_")]
         for region in (self.with_points, self._strip("legend", *labels)):
             self.canvas.restore_region(region)
@@ -72,7 +85,6 @@ class _Canvas:
                 self.figure.draw_artist(artist)
 
         image, sink = Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB"), BytesIO()
-        title = light_curves.title(curve, fits)
         ImageDraw.Draw(image).text((0.55 * image.width, 0.045 * image.height), title, "black", self.font, "mm")
         image.quantize(palette=self.palette, dither=Image.Dither.NONE).save(sink, "png", compress_level=2)
         return sink.getvalue()
@@ -80,15 +92,17 @@ class _Canvas:
     def _content(self) -> list[Artist]:
         return sorted([*self.axes.collections, *self.axes.patches, *self.axes.lines], key=Artist.get_zorder)
 
-    def _hold(self, curve: LightCurve) -> None:
+    def _hold(self, curve: LightCurve, reach: tuple[float, ...]) -> None:
         """Draw a curve's axes and points, unless they are those of the last preview."""
-        key = tuple(value.tobytes() if isinstance(value, np.ndarray) else value for value in vars(curve).values())
+        key = reach + tuple(
+            value.tobytes() if isinstance(value, np.ndarray) else value for value in vars(curve).values()
+        )
         if key == self.curve_key:
             return
         self.curve_key = ()
         for artist in self._content():
             artist.remove()
-        light_curves.draw_points(self.axes, curve)
+        light_curves.draw_points(self.axes, curve, reach)
         self.points = self._content()
         y_strip = self._strip("y", self.axes.get_ylim(), self.axes.get_ylabel())
         for region in (self.frame, y_strip, self._strip("x", self.axes.get_xlim())):

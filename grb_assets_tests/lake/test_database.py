@@ -70,4 +70,4 @@ def test_old_generations_are_removed(env, mirror):
         process(env, [name_of(1)])
         tables.publish(env.lake)
         counts.append(len(list((env.lake.root / "bursts" / name_of(1)).iterdir())))
-    assert counts == [14] * 3  # Eight tables, the weights, three figures, the manifest and its spare.
+    assert counts == [16] * 3  # Nine tables, the weights, four figures, the manifest and its spare.

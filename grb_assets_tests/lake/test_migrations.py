@@ -57,10 +57,10 @@ def test_every_row_and_setting_survives_and_no_reconstruction_of_a_fetched_curve
     assert env.lake.settings["format_version"] == 2
     assert_whole(old)
     of_bursts = {key: state for key, state in states(env).items() if key[1] not in ("", "mock")}
-    assert len(of_bursts) == 36
+    assert len(of_bursts) == 40
     for (asset, name, _), state in of_bursts.items():  # Imports are read again, and plateaus have a new fitter.
         record = env.lake.record(f"bursts/{name}")
-        is_redone = record.is_imported or (GRAPH[asset].group == "plateaus" and bool(record.sources))
+        is_redone = record.is_imported or (GRAPH[asset].group in ("plateaus", "forecasts") and bool(record.sources))
         assert (state in ("stale", "missing")) == is_redone
     assert states(env, "distance_network") == {"": "fresh"} and states(env, "swift_catalogue") == {"": "stale"}
     record = env.lake.record("bursts/SIMULATED00002")

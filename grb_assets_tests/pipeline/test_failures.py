@@ -92,6 +92,7 @@ def test_a_curve_that_becomes_too_short_takes_its_reconstruction_along(env, mirr
     assert [asset for _, asset, _, _ in results(env.lake)] == [
         "burst_physics",
         "curve_segments",
+        "forecasts",
         "plateau_fits",
         "raw_light_curves",
     ]

@@ -5,6 +5,7 @@ from grb_assets.pipeline.publish import tables
 from grb_assets_tests.helpers import BURST_ASSETS, make, name_of, process, sql, states
 
 RETRAIN = {"origin": "retrained", "steps": 5, "networks": 1, "hold_out": 0.4}
+FORECASTS = "SELECT grb, time_s, log_flux FROM forecasts ORDER BY ALL"
 CURVES = (
     "SELECT grb, sum(log_flux ORDER BY time_s) FROM reconstructed_curves WHERE method = 'bilstm' GROUP BY 1 ORDER BY 1"
 )
@@ -16,24 +17,27 @@ def test_retraining_records_its_bursts_and_the_benchmark_leaves_them_out(env, mi
     selection.update_catalogue(env)
     names, lake = [name_of(k) for k in range(1, 11)], env.lake
     process(env, names, method="bilstm")
-    curves = sql(lake, CURVES)
+    curves, forecasts = sql(lake, CURVES), sql(lake, FORECASTS)
 
     make(env, ["population_bilstm"], **RETRAIN)
     ((origin, seen),) = sql(lake, "SELECT origin, trained_on FROM population_bilstm")
     assert origin == "retrained" and set() < set(seen) < set(names)
     assert set(states(env, "bilstm_models").values()) == {"stale"}
     process(env, names, method="bilstm")
-    assert sql(lake, CURVES) != curves
+    assert sql(lake, CURVES) != curves and sql(lake, FORECASTS) != forecasts
+    assert sql(lake, "SELECT origin, trained_on FROM population_forecaster") == [(origin, seen)]
 
     make(env, ["gap_benchmark"], methods="bilstm, linear")
     rows = sql(lake, "SELECT method, n_bursts, left_out FROM gap_benchmark")
     assert rows == [(method, 10 - len(seen), seen) for method in ("bilstm", "linear")]
+    scored = sql(lake, "SELECT method, n_futures FROM forecast_benchmark WHERE cut_s IS NULL")
+    assert [method for method, count in scored if 0 < count <= 4 * (10 - len(seen))] == ["network", "1/t"]
     (figure,) = lake.record("shared/gap_benchmark").entries["gap_benchmark"].figure_files
     assert lake.get("shared/gap_benchmark", figure)[1:4] == b"PNG"
 
     make(env, ["population_bilstm"], origin="shipped")
     process(env, names, method="bilstm")
-    assert sql(lake, CURVES) == curves
+    assert sql(lake, CURVES) == curves and sql(lake, FORECASTS) == forecasts
 
 
 def test_a_new_burst_sets_off_no_training_until_it_is_asked_for(env):

@@ -51,6 +51,15 @@ class Draws(NamedTuple):
     log_evidence: float | None
 
 
+class InProgress(NamedTuple):
+    """A plateau that has not ended."""
+
+    selection: Selection
+    p_plateau: float
+    log_ta: Floats
+    """Draws of its end."""
+
+
 def fit_posteriors(
     curve: LightCurve, window: Window, *, rise: bool = False, models: Iterable[str] = DEFAULT_MODELS
 ) -> list[PlateauFit]:
@@ -119,8 +128,8 @@ class Analysis:
         return self._judge(self.comparison, self.selection)
 
     @cached_property
-    def in_progress(self) -> tuple[Selection, float, float] | None:
-        """If the curve is still flat at its end: that stretch, the chance that it is a plateau, and log Ta's limit."""
+    def in_progress(self) -> InProgress | None:
+        """If the curve is still flat at its end."""
         if self.window.verdict or self.window.source == "all" or self.is_internal:
             return None
         selection, comparison, verdict = self.selection, self.comparison, self.verdict
@@ -135,7 +144,7 @@ class Analysis:
             if verdict.chances["in_progress"] < 0.5:
                 return None
         draws = Posterior(comparison.scan(BROKEN_POWER_LAW), priors.PLATEAU["bpl"]).draws(_DRAWS, _generator())
-        return selection, verdict.p_plateau, float(np.quantile(draws[:, 0], 0.05))
+        return InProgress(selection, verdict.p_plateau, draws[:, 0])
 
     @property
     def _log_ta(self) -> float:
@@ -204,7 +213,8 @@ class Analysis:
         """One model's row."""
         status, reason = self.status()
         if self.in_progress:
-            selection, p_plateau, least = self.in_progress
+            selection, p_plateau, log_ta = self.in_progress
+            least = float(np.quantile(log_ta, 0.05))
             return PlateauFit(
                 name, selection, None, status, reason, p_plateau=p_plateau, intervals={"log_ta": (least, None)}
             )

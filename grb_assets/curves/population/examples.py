@@ -24,7 +24,7 @@ class Example:
     weights: Floats
 
 
-def _varied(points: Points, rng: np.random.Generator) -> Points:
+def varied(points: Points, rng: np.random.Generator, strength: float = 1) -> Points:
     """Another burst that could have been: shifted, stretched, tilted, and at times thinned, cut or noisier."""
     thin, cut, noisier, unbinned = rng.random(4) < (0.25, 0.25, 0.15, 0.15)
     if thin and len(points) > 2 * MIN_POINTS:
@@ -32,7 +32,7 @@ def _varied(points: Points, rng: np.random.Generator) -> Points:
     if cut and len(points) > 2 * MIN_POINTS:
         length = rng.integers(MIN_POINTS, len(points))
         points = points[-length:] if rng.random() < 0.5 else points[:length]
-    shift, stretch, tilt, gain = rng.standard_normal(4) * (0.15, 0.08, 0.15, 0.1)
+    shift, stretch, tilt, gain = rng.standard_normal(4) * (0.15, 0.08, 0.15, 0.1) * strength
     offset = (points.log_time - 3.5) * np.exp(stretch)
     log_time = 3.5 + shift + offset
     log_flux = (points.log_flux + points.log_time) * np.exp(gain) - log_time + tilt * offset
@@ -46,7 +46,7 @@ def _varied(points: Points, rng: np.random.Generator) -> Points:
 
 def example(points: Points, rng: np.random.Generator) -> Example | None:
     """Up to two stretches, and a few single points, which teach the band where data is dense."""
-    points = _varied(points, rng)
+    points = varied(points, rng)
     stretches = [hide_stretch(points, rng, (0.25, 0.9), 2), hide_stretch(points, rng, (0.05, 1.6), 1)]
     single = rng.random(len(points)) < 0.04
     single[[0, -1]] = False

@@ -50,7 +50,7 @@ def _batches(curves: Sequence[Points], rng: np.random.Generator) -> Iterator[lis
 
 
 def _loss(member: network.GapNetwork, batch: list[examples.Example]) -> Tensor:
-    """CRPS of the hidden points, with a heavy-tailed log score that makes the quiet gaps count too."""
+    """Over the hidden points."""
     # oneDNN compiles a kernel for each length, so lengths come in few sizes.
     length = -(-max(len(each.cells.batch) for each in batch) // 4) * 4 + inputs.MARGIN
     shown = [inputs.to_inputs(each.cells, length - len(each.cells.batch)) for each in batch]
@@ -64,8 +64,12 @@ def _loss(member: network.GapNetwork, batch: list[examples.Example]) -> Tensor:
     mean, band = (torch.lerp(values.flatten()[node], values.flatten()[node + 1], share) for values in (mean, band))
     truth = tensor(np.concatenate([each.targets.log_flux - each.cells.log_flux_min for each in batch]))
     sigma = torch.hypot(band, tensor(np.concatenate([each.targets.log_err for each in batch])))
-    z = (truth - mean) / sigma
-    crps = sigma * (z * torch.erf(z / 2**0.5) + (2 / np.pi) ** 0.5 * torch.exp(-z * z / 2) - np.pi**-0.5)
-    log_score = sigma.log() + 5.5 * torch.log1p(z * z / 9)
     weights = tensor(np.concatenate([each.weights for each in batch]))
-    return (weights * (crps + LOG_SCORE_SHARE * log_score)).sum() / weights.sum()
+    return (weights * band_loss(truth - mean, sigma)).sum() / weights.sum()
+
+
+def band_loss(miss: Tensor, sigma: Tensor) -> Tensor:
+    """CRPS, with a heavy-tailed log score that makes quiet curves count too."""
+    z = miss / sigma
+    crps = sigma * (z * torch.erf(z / 2**0.5) + (2 / np.pi) ** 0.5 * torch.exp(-z * z / 2) - np.pi**-0.5)
+    return crps + LOG_SCORE_SHARE * (sigma.log() + 5.5 * torch.log1p(z * z / 9))

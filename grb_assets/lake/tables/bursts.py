@@ -11,6 +11,18 @@ SCALE = text("flux_scale", "How counts became flux: xrt, burst-analyser, simulat
 QUANTITY = text("quantity", "flux, count_rate, flux_density or relative_flux")
 UNIT = text("flux_unit", "Unit of the flux; empty if the source does not say")
 WEIGHTS = (text("weights_path", "safetensors file, relative to the lake"), integer("n_parameters", "Numbers stored"))
+_NETWORK = (
+    text("origin", "shipped or retrained"),
+    *WEIGHTS,
+    Column("trained_on", "VARCHAR[]", "Every burst that it has seen"),
+)
+_SCORES = (
+    real("median_excess", "Median over cases of the mean squared miss less the measurement variance", "dex2"),
+    real("mse", "Mean squared miss", "dex2"),
+    real("crps", "Continuous ranked probability score", "dex"),
+    real("cover_68", "Share of hidden points inside the 68% band"),
+    real("cover_95", "Share of hidden points inside the 95% band"),
+)
 
 TABLES = (
     Table(
@@ -92,11 +104,7 @@ TABLES = (
     Table(
         "population_bilstm",
         "The population network that `bilstm` adapts to each burst.",
-        (
-            text("origin", "shipped or retrained"),
-            *WEIGHTS,
-            Column("trained_on", "VARCHAR[]", "Every burst that it has seen"),
-        ),
+        _NETWORK,
     ),
     Table("bilstm_models", "Each burst's own model, by method.", (GRB, BAND, METHOD, *WEIGHTS), per_burst=True),
     Table(
@@ -123,12 +131,36 @@ TABLES = (
             METHOD,
             integer("n_bursts", "Bursts scored"),
             integer("n_gaps", "Hidden stretches scored"),
-            real("median_excess", "Median over gaps of the mean squared miss less the measurement variance", "dex2"),
-            real("mse", "Mean squared miss", "dex2"),
-            real("crps", "Continuous ranked probability score", "dex"),
-            real("cover_68", "Share of hidden points inside the 68% band"),
-            real("cover_95", "Share of hidden points inside the 95% band"),
+            *_SCORES,
             Column("left_out", "VARCHAR[]", "Bursts not scored because the population network was trained on them"),
+        ),
+    ),
+    Table("population_forecaster", "The population network that forecasts.", _NETWORK),
+    Table(
+        "forecasts",
+        "Each curve from its last detection on. Forecasts that were made from less data stay, with is_latest false.",
+        (
+            GRB,
+            BAND,
+            _TIME,
+            real("log_flux", "log of the flux, in flux_unit"),
+            real("log_flux_err", "1-sigma error of the underlying curve, without a new measurement's noise", "dex"),
+            real("made_from_s", "End of the data that it was made from, upper limits included", "s"),
+            flag("is_latest", "Whether it was made from the present curve"),
+            real("correlation_dex", "Span of log time over which errors are correlated", "dex"),
+            QUANTITY,
+            UNIT,
+        ),
+        per_burst=True,
+    ),
+    Table(
+        "forecast_benchmark",
+        "How well forecasts predict the lake's bursts, up to 30 times later than where their curves are cut.",
+        (
+            text("method", "network, or 1/t for the last three points decaying so"),
+            real("cut_s", "Where the curves were cut; NULL for all cuts together", "s"),
+            integer("n_futures", "Cut curves scored"),
+            *_SCORES,
         ),
     ),
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from grb_assets.curves.forecasting.forecast import Forecast
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.reconstruction import Reconstruction, SymlogBatches
 from grb_assets.lake.schema import Columns
@@ -14,7 +15,7 @@ _POINTS = ("time_s", "time_err_lo", "time_err_hi", "flux", "flux_err_lo", "flux_
 _CELLS = ("weight", "count", "scatter", "width")
 
 
-def by_value(columns: Columns, key: str = "band") -> dict[str, Columns]:
+def by_value(columns: Columns, key: str = "band") -> dict[Any, Columns]:
     """A table's rows, split by one column."""
     values = dict.fromkeys(columns[key].tolist())
     if len(values) == 1:
@@ -71,3 +72,20 @@ def from_reconstruction(curve: LightCurve, method: str, reconstruction: Reconstr
 def to_reconstruction(rows: Columns) -> Reconstruction:
     """Undo `from_reconstruction`, for one band."""
     return Reconstruction(**{f.name: rows[f.name] for f in fields(Reconstruction)})
+
+
+def from_forecast(curve: LightCurve, forecast: Forecast) -> dict[str, Any]:
+    """Rows of `forecasts`."""
+    return labels(curve) | {name: v for name, v in vars(forecast).items() if name != "in_gap"} | {"is_latest": True}
+
+
+def to_forecasts(rows: Columns) -> list[Forecast]:
+    """Undo `from_forecast`, for all of one band's, in order of time."""
+    return [
+        Forecast(
+            **{name: each[name] for name in ("time_s", "log_flux", "log_flux_err", "correlation_dex")},
+            in_gap=np.ones(len(each["time_s"]), bool),
+            made_from_s=made_from_s,
+        )
+        for made_from_s, each in sorted(by_value(rows, "made_from_s").items())
+    ]

@@ -41,12 +41,12 @@ _WINDOW = (Read(OVERRIDES, when=_fits_a_plateau), *(Read(path, when=_fits_a_plat
 _NETWORK = Read(POPULATION_BILSTM, when=lambda settings: methods.spec(settings.method).uses_population)
 
 
-def _options(inputs: Inputs) -> methods.Options:
+def _options(inputs: Inputs, curve: LightCurve) -> methods.Options:
     return methods.Options(
         **vars(inputs.settings),
         population=inputs.weights(POPULATION_BILSTM) if inputs.has(POPULATION_BILSTM) else None,
         window=inputs.source(OVERRIDES) if inputs.has(OVERRIDES) else Window(),
-    )
+    ).for_curve(curve)
 
 
 def _keys(inputs: Inputs, band: str) -> dict[str, str]:
@@ -63,7 +63,7 @@ def _prepare(inputs: Inputs, output: Output) -> None:
     curves, rows, reasons = curves_by_band(inputs), [], []
     for band, curve in curves.items():
         try:
-            batches = methods.prepare(curve.detections(), inputs.variant, _options(inputs))
+            batches = methods.prepare(curve.detections(), inputs.variant, _options(inputs, curve))
             rows.append(curve_rows.from_batches(batches) | _keys(inputs, band))
         except NoResultError as error:
             reasons.append(f"{band}: {error}" if len(curves) > 1 else str(error))
@@ -78,7 +78,7 @@ def _prepare(inputs: Inputs, output: Output) -> None:
 def _train(inputs: Inputs, output: Output) -> None:
     rows = []
     for curve, batches in _prepared(inputs):
-        model = methods.load(inputs.variant).train(curve.detections(), batches, _options(inputs))
+        model = methods.load(inputs.variant).train(curve.detections(), batches, _options(inputs, curve))
         rows.append(_keys(inputs, curve.band) | output.weights(f"weights:{curve.band}", model))
     output.table("bilstm_models", rows)
 
@@ -87,7 +87,7 @@ def _predict(inputs: Inputs, output: Output) -> None:
     rows = []
     for curve, batches in _prepared(inputs):
         model = inputs.weights(BILSTM_MODELS, f"weights:{curve.band}")
-        filled = methods.predict(curve.detections(), batches, model, inputs.variant, _options(inputs))
+        filled = methods.predict(curve.detections(), batches, model, inputs.variant, _options(inputs, curve))
         rows.append(curve_rows.from_reconstruction(curve, inputs.variant, filled) | {"grb": inputs.key})
     output.table("reconstructed_curves", rows)
 

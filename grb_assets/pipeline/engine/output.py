@@ -1,11 +1,13 @@
 """Where a step puts its result."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from grb_assets import weights as weights_files
 from grb_assets.arrays import Weights
+from grb_assets.errors import LostFileError
 from grb_assets.lake import parquet
 from grb_assets.lake.manifest import Entry
 from grb_assets.lake.schema import Part
@@ -26,6 +28,15 @@ class Output:
     declared_tables: Sequence[str]
     tables: dict[str, "pa.Table"]
     """Tables that this run has just written or read, by file name."""
+    earlier: Entry | None = None
+    """The result that this one replaces."""
+
+    def earlier_rows(self, name: str) -> list[dict[str, Any]]:
+        """For a table that keeps its history. There are none if their file is lost."""
+        if self.earlier and name in self.earlier.files:
+            with suppress(LostFileError):
+                return parquet.from_bytes(self.lake.get(self.owner, self.earlier.files[name])).to_pylist()
+        return []
 
     def table(self, name: str, parts: Sequence[Part]) -> None:
         """Store rows of one of the asset's tables."""

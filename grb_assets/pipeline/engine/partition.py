@@ -208,7 +208,7 @@ class PartitionRun:
             entry = Entry(step.code_version, step.own_settings, assessment.versions | assessment.unfollowed)
             tables = [asset.name for asset in self.graph.written_by(step.asset)] + list(step.asset.side_tables)
             with one_thread():
-                output = Output(self.env.lake, self.owner, entry, tables, self._tables)
+                output = Output(self.env.lake, self.owner, entry, tables, self._tables, assessment.entry)
                 step.asset.compute(self.survey.inputs(assessment, self._tables), output)
             entry.data_version = entry.data_version or _data_version(step, entry, assessment.entry)
             self.record.entries[step.name] = entry

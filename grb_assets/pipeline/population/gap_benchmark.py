@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from grb_assets.arrays import Floats, Mask, generator
 from grb_assets.curves import methods
+from grb_assets.curves.forecasting.futures import CUTS_S, futures
 from grb_assets.curves.gaps import Score, hide_stretch, score_gap
 from grb_assets.curves.light_curve import LightCurve, Points
 from grb_assets.curves.plateau import scorer
@@ -17,6 +19,7 @@ from grb_assets.pipeline.engine.output import Output
 from grb_assets.pipeline.engine.scope import Scope
 from grb_assets.pipeline.engine.workers import spread
 from grb_assets.pipeline.population.population_bilstm import POPULATION_BILSTM
+from grb_assets.pipeline.population.population_forecaster import POPULATION_FORECASTER
 from grb_assets.pipeline.settings import BenchmarkSettings, method_names
 from grb_assets.sources.names import identity
 
@@ -29,7 +32,7 @@ GAPS_PER_CURVE = 4
 
 @dataclass(frozen=True)
 class _Gap:
-    burst: str
+    curve: LightCurve
     points: Points
     is_hidden: Mask
 
@@ -53,6 +56,19 @@ def _compute(inputs: Inputs, output: Output) -> None:
             counts = {"method": method, "n_bursts": len({burst for burst, _ in scored}), "left_out": left_out}
             rows.append(counts | vars(Score.of([scores for _, scores in scored])))
     output.table("gap_benchmark", rows)
+    output.table("forecast_benchmark", _forecast_rows(inputs, curves))
+
+
+def _forecast_rows(inputs: Inputs, curves: list[LightCurve]) -> list[dict[str, Any]]:
+    seen = {identity(name) for name in inputs.rows(POPULATION_FORECASTER)[0]["trained_on"]}
+    cases = [case for curve in curves if identity(str(curve.name)) not in seen for case in futures(curve)]
+    weights, rows = inputs.weights(POPULATION_FORECASTER), []
+    by_method = {"network": [case.score(weights) for case in cases], "1/t": [case.score_of_rule() for case in cases]}
+    for cut_s, (method, scores) in product((None, *CUTS_S), by_method.items()):
+        if chosen := [score for case, score in zip(cases, scores, strict=True) if cut_s in (None, case.cut_s)]:
+            row = {"method": method, "cut_s": cut_s} | vars(Score.of(chosen))
+            rows.append({"n_futures": row.pop("n_gaps")} | row)
+    return rows
 
 
 def _gaps(curves: list[LightCurve], seed: int, most: int) -> list[_Gap]:
@@ -60,7 +76,7 @@ def _gaps(curves: list[LightCurve], seed: int, most: int) -> list[_Gap]:
     for curve in curves:
         points, rng = curve.detections(), generator(seed, f"{curve.name} {curve.band}")
         stretches = [hide_stretch(points, rng) for _ in range(GAPS_PER_CURVE)]
-        gaps += [_Gap(str(curve.name), points, hidden) for hidden in stretches if hidden is not None]
+        gaps += [_Gap(curve, points, hidden) for hidden in stretches if hidden is not None]
     return [gaps[k] for k in sorted(generator(seed, "gaps").permutation(len(gaps))[:most])]
 
 
@@ -72,11 +88,11 @@ def _scores(
     scored = []
     for gap in gaps:
         try:
-            filled = methods.reconstruct(gap.points[~gap.is_hidden], method, options)
+            filled = methods.reconstruct(gap.points[~gap.is_hidden], method, options.for_curve(gap.curve))
         except NoResultError:
             continue
         hidden = gap.points[gap.is_hidden]
-        scored.append((gap.burst, score_gap(hidden, *filled.at(hidden.log_time))))
+        scored.append((str(gap.curve.name), score_gap(hidden, *filled.at(hidden.log_time))))
     return place, scored
 
 
@@ -97,7 +113,8 @@ GAP_BENCHMARK = Asset(
     name="gap_benchmark",
     group="reconstruction",
     scope=BENCHMARK,
-    reads=(RAW_LIGHT_CURVES, POPULATION_BILSTM, *scorer.FILES.values()),
+    reads=(RAW_LIGHT_CURVES, POPULATION_BILSTM, POPULATION_FORECASTER, *scorer.FILES.values()),
+    side_tables=("forecast_benchmark",),
     settings=("seed", "methods", "max_gaps"),
     variant_version=lambda settings: ".".join(methods.spec(name).version for name in method_names(settings.methods)),
     compute=_compute,

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from grb_assets.pipeline.bursts.burst_physics import BURST_PHYSICS
+from grb_assets.pipeline.bursts.forecasts import FORECASTS
 from grb_assets.pipeline.bursts.plateau_fits import PLATEAU_FITS
 from grb_assets.pipeline.bursts.raw_light_curves import RAW_LIGHT_CURVES
 from grb_assets.pipeline.bursts.reconstruction import RECONSTRUCTED_CURVES
@@ -34,7 +35,7 @@ BURST_STATUS = Asset(
     name="burst_status",
     group="lake",
     scope=WHOLE_LAKE,
-    reads=(RAW_LIGHT_CURVES, PLATEAU_FITS, BURST_PHYSICS, RECONSTRUCTED_CURVES, UNCERTAINTY_TABLES),
+    reads=(RAW_LIGHT_CURVES, PLATEAU_FITS, BURST_PHYSICS, RECONSTRUCTED_CURVES, UNCERTAINTY_TABLES, FORECASTS),
     shows=_shows,
     checks=(
         Check(

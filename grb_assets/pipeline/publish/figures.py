@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grb_assets.curves.forecasting.forecast import Forecast
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.plateau.fit import PlateauFit
 from grb_assets.curves.reconstruction import Reconstruction
@@ -35,6 +36,7 @@ class Scene:
     curve: LightCurve
     filled: dict[str, Reconstruction]
     fits: list[PlateauFit]
+    forecasts: list[Forecast]
 
 
 def scenes(connection: database.Connection, names: list[str]) -> dict[str, list[Scene]]:
@@ -48,12 +50,14 @@ def scenes(connection: database.Connection, names: list[str]) -> dict[str, list[
         by_band("reconstructed_curves", "method != 'bilstm', method, time_s"),
         by_band("plateau_fits", "model DESC"),
     )
+    forecasts = by_band("forecasts", "made_from_s, time_s")
     found: dict[str, list[Scene]] = {}
     for key, rows in sorted(by_band("raw_light_curves", "time_s").items(), key=lambda item: -len(item[1]["flux"])):
         methods = curve_rows.by_value(curves[key], "method") if key in curves else {}
         filled = {method: curve_rows.to_reconstruction(each) for method, each in methods.items()}
+        made = curve_rows.to_forecasts(forecasts[key]) if key in forecasts else []
         found.setdefault(key[0], []).append(
-            Scene(curve_rows.to_curve(rows), filled, fit_rows.to_fits(fits[key]) if key in fits else [])
+            Scene(curve_rows.to_curve(rows), filled, fit_rows.to_fits(fits[key]) if key in fits else [], made)
         )
     return found
 

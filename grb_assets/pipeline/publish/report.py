@@ -10,11 +10,13 @@ from typing import Any
 
 from filelock import FileLock
 
+from grb_assets.curves.forecasting import outlook
 from grb_assets.errors import InputError, LostFileError
 from grb_assets.files import digest, sha256, write_atomically
 from grb_assets.lake import citations, database
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.assets import GRAPH
+from grb_assets.pipeline.bursts.forecasts import is_live
 from grb_assets.pipeline.calibration.samples import SAMPLES
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.engine.survey import Survey
@@ -120,14 +122,23 @@ def _pages(connection: database.Connection, names: list[str]) -> list[Page]:
 
 
 def _burst_page(folder: Path, page: Page) -> str:
-    from grb_assets.plots.previews import preview
+    from grb_assets.plots.previews import forecast_preview, preview
 
     name, note, scenes, tables = page
     images = {f"{name}@{k}.png": scene for k, scene in enumerate(scenes)}
     for image, scene in images.items():
         write_atomically(folder / "bursts" / image, preview(scene.curve, scene.filled, scene.fits))
     section = site.Section(text=f"Status: {note}", images=list(images), tables=tables)
-    site.write_page(folder / "bursts" / f"{name}.html", name, [section], depth=1)
+    sections = [section]
+    for k, scene in enumerate(scenes):
+        if scene.forecasts and is_live(scene.forecasts):
+            latest, image = scene.forecasts[-1], f"{name}@forecast{k}.png"
+            write_atomically(folder / "bursts" / image, forecast_preview(scene.curve, scene.forecasts))
+            lines = outlook.described(scene.curve, latest, outlook.usual_times(latest))
+            text = f"From data up to {outlook.duration(latest.made_from_s)} after the trigger."
+            times = [{"when": when, "forecast": line} for when, line in lines.items()]
+            sections.append(site.Section(f"Forecast, {scene.curve.band}", text, [image], {"": times}))
+    site.write_page(folder / "bursts" / f"{name}.html", name, sections, depth=1)
     return name
 
 
@@ -156,6 +167,7 @@ def _overviews(
                 write_atomically(folder / "scores.png", lake.get(BENCHMARK.folder, file_name))
                 images = ["scores.png"]
         shown = tables({"": "SELECT * REPLACE (len(left_out) AS left_out) FROM gap_benchmark ORDER BY crps"})
+        shown |= tables({"Forecasts": "FROM forecast_benchmark"})
         scores = site.Section(scores.title, "Bursts that the network was trained on are left out.", images, shown)
     examples = site.Section("Examples by class", images=relative(sorted(folder.glob("classes/*.png"))), has_pdfs=True)
     site.write_page(folder / "methods.html", "Methods", [scores, examples])

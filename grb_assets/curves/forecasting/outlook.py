@@ -1,0 +1,64 @@
+"""A forecast in an observer's terms."""
+
+import numpy as np
+
+from grb_assets.arrays import Floats
+from grb_assets.curves.forecasting.forecast import Forecast
+from grb_assets.curves.forecasting.inputs import FLUX_PER_COUNT, log_flux_per_unit
+from grb_assets.curves.light_curve import LightCurve
+from grb_assets.errors import NoResultError
+
+USUAL_TIMES_S = 3600.0 * np.array([1, 3, 6, 11, 24, 48, 72, 168, 336, 720, 2160, 8760])
+_MOST_USUAL = 5
+_FLAT_SPAN_DEX, _STEEPEST_FLAT = 0.3, 1.15
+
+
+def duration(seconds: float) -> str:
+    """In the unit that suits it."""
+    unit, length = ("s", 1) if seconds < 3600 else ("h", 3600) if seconds < 2 * 86400 else ("d", 86400)
+    return f"{float(f'{seconds / length:.3g}'):g} {unit}"
+
+
+def usual_times(found: Forecast) -> Floats:
+    """The next few round times."""
+    times = USUAL_TIMES_S[(found.made_from_s < USUAL_TIMES_S) & (found.time_s[-1] >= USUAL_TIMES_S)]
+    return times[:_MOST_USUAL] if len(times) else found.time_s[-1:]
+
+
+def described(curve: LightCurve, found: Forecast, times_s: Floats, above: float | None = None) -> dict[str, str]:
+    """For each time since the trigger: the flux, its 68% range, XRT's count rate, and the chance of `above`."""
+    lines, to_flux = {}, log_flux_per_unit(curve)
+    for time_s, log_flux, error in zip(times_s, *found.at(time_s=times_s), strict=True):
+        low, flux, high = 10 ** (log_flux + error * np.array([-1, 0, 1]))
+        parts = [f"{flux:.2g} {curve.unit}".strip() + f" (68%: {low:.2g} to {high:.2g})"]
+        if to_flux is not None and curve.quantity != "count_rate":
+            parts.append(f"about {flux * 10**to_flux / FLUX_PER_COUNT:.2g} ct / s in XRT")
+        if above is not None:
+            parts.append(f"{float(found.chance_above(above, time_s)):.0%} chance above {above:g}")
+        lines[f"at {duration(time_s)}"] = ", ".join(parts)
+    return lines
+
+
+def plateau_end_s(curve: LightCurve, found: Forecast) -> Floats | None:
+    """The 16th, 50th and 84th percentiles of the end of a plateau, if the burst is still on one."""
+    (now, soon), _ = found.at(np.log10(found.time_s[0]) + np.array([0, _FLAT_SPAN_DEX]))
+    if (now - soon) / _FLAT_SPAN_DEX > _STEEPEST_FLAT:  # It spares the fit.
+        return None
+    from grb_assets.curves.plateau.posterior_fit import Analysis
+    from grb_assets.curves.plateau.window import Window
+
+    try:
+        plateau = Analysis(curve, Window()).in_progress
+    except NoResultError:
+        return None
+    if plateau is None or not len(later := plateau.log_ta[plateau.log_ta > np.log10(found.time_s[0])]):
+        return None
+    return 10 ** np.quantile(later, [0.1587, 0.5, 0.8413])
+
+
+def plateau_sentence(curve: LightCurve, found: Forecast) -> str:
+    """Empty unless the burst is on its plateau."""
+    if (end_s := plateau_end_s(curve, found)) is None:
+        return ""
+    early, middle, late = map(duration, end_s)
+    return f"It is on its plateau, which will probably end at {middle} (68%: {early} to {late})."

@@ -66,7 +66,11 @@ def on_files() -> Iterator[tuple[str, object]]:
     yield "python -c 'import torch'", cost("-c", "import torch", program=sys.executable, repeats=7)
     yield "grb --help", cost("--help", repeats=5)
     with TemporaryDirectory() as folder:
-        for command, out in (("reconstruct", folder), ("fit", f"{folder}/fits.csv")):
+        for command, out in (
+            ("reconstruct", folder),
+            ("forecast", f"{folder}/forecasts"),
+            ("fit", f"{folder}/fits.csv"),
+        ):
             yield f"grb {command}, 1 file", cost(command, paths[100], "--out", out, repeats=7)
             yield f"grb {command}, {len(paths):,} files", cost(command, *paths, "--out", out)
 

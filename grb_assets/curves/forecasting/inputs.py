@@ -120,6 +120,13 @@ def features(cells: Cells, last: Ints, to_flux: float | None) -> tuple[Floats, F
     return found.T.clip(-5, 5).astype(np.float32), level
 
 
+def recent_decay(points: Points) -> float:
+    """The shallower of the decay indices over about the last 0.12 and 0.3 dex."""
+    cells = Cells.of(points)
+    slopes = _lines(cells.log_time[-1:, None] - cells.log_time, cells.level[None], cells.weight[None])[1]
+    return 1 - float(slopes[1:3].max())
+
+
 def _squashed(dex: Floats) -> Floats:
     return np.arcsinh(dex / 0.4)
 

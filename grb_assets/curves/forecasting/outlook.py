@@ -4,13 +4,13 @@ import numpy as np
 
 from grb_assets.arrays import Floats
 from grb_assets.curves.forecasting.forecast import Forecast
-from grb_assets.curves.forecasting.inputs import FLUX_PER_COUNT, log_flux_per_unit
+from grb_assets.curves.forecasting.inputs import FLUX_PER_COUNT, log_flux_per_unit, recent_decay
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.errors import NoResultError
 
 USUAL_TIMES_S = 3600.0 * np.array([1, 3, 6, 11, 24, 48, 72, 168, 336, 720, 2160, 8760])
 _MOST_USUAL = 5
-_FLAT_SPAN_DEX, _STEEPEST_FLAT = 0.3, 1.15
+_STEEPEST_FLAT = 0.8
 
 
 def duration(seconds: float) -> str:
@@ -34,15 +34,16 @@ def described(curve: LightCurve, found: Forecast, times_s: Floats, above: float 
         if to_flux is not None and curve.quantity != "count_rate":
             parts.append(f"about {flux * 10**to_flux / FLUX_PER_COUNT:.2g} ct / s in XRT")
         if above is not None:
-            parts.append(f"{float(found.chance_above(above, time_s)):.0%} chance above {above:g}")
+            chance = float(found.chance_above(above, time_s))
+            share = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+            parts.append(f"{share} chance above {above:g}")
         lines[f"at {duration(time_s)}"] = ", ".join(parts)
     return lines
 
 
 def plateau_end_s(curve: LightCurve, found: Forecast) -> Floats | None:
     """The 16th, 50th and 84th percentiles of the end of a plateau, if the burst is still on one."""
-    (now, soon), _ = found.at(np.log10(found.time_s[0]) + np.array([0, _FLAT_SPAN_DEX]))
-    if (now - soon) / _FLAT_SPAN_DEX > _STEEPEST_FLAT:  # It spares the fit.
+    if recent_decay(curve.detections()) > _STEEPEST_FLAT:
         return None
     from grb_assets.curves.plateau.posterior_fit import Analysis
     from grb_assets.curves.plateau.window import Window
@@ -61,4 +62,4 @@ def plateau_sentence(curve: LightCurve, found: Forecast) -> str:
     if (end_s := plateau_end_s(curve, found)) is None:
         return ""
     early, middle, late = map(duration, end_s)
-    return f"It is on its plateau, which will probably end at {middle} (68%: {early} to {late})."
+    return f"It seems to be on a plateau, which will probably end at {middle} (68%: {early} to {late})."

@@ -136,8 +136,8 @@ def calibration() -> Iterator[tuple[str, object]]:
             yield f"grb calibrate, {count:,} bursts", cost("calibrate", "--sample", table, *lake)
         cost("run", "--sample", "all", "--product", "burst-analyser", *lake)
         yield "grb calibrate --sample lake", cost("calibrate", "--sample", "lake", *lake)
-        cost("remove", "060418", *lake)
-        yield "grb run, a burst that joins that sample", cost("run", "060418", *lake)
+        cost("remove", "060729", "--lake", f"{folder}/lake")
+        yield "grb run, a burst that joins that sample", cost("run", "060729", *lake)
         yield "grb demo", cost("demo", "--lake", f"{folder}/demo")
 
 

@@ -106,8 +106,8 @@ def test_training_learns_a_population_that_the_shipped_network_does_not_know(mon
 def test_too_little_data_and_times_out_of_reach_are_refused():
     with pytest.raises(NoResultError, match="3 or more"):
         grb_assets.forecast([100, 200], [1e-9, 5e-10], [1e-10, 1e-10])
-    for until_s in (150, 1e9, float("nan")):
-        with pytest.raises(InputError, match="after the last detection"):
+    for until_s in (-5, 1e9, float("nan")):
+        with pytest.raises(InputError, match="the reach of these data"):
             grb_assets.forecast([100, 200, 300], [1e-9, 5e-10, 3e-10], [1e-10] * 3, until_s=until_s)
 
 

@@ -59,6 +59,8 @@ def test_one_switch_follows_a_burst_under_every_target_until_it_settles(watching
     later(monkeypatch, 31)
     mirror.write(4, 25, 94)
     assert (dagster.tick(new_bursts), dagster.tick(changed_curves)) == ([], [NEW])
+    made = "SELECT is_latest, count(DISTINCT made_from_s) FROM forecasts GROUP BY 1 ORDER BY 1"
+    assert sql(env.lake, made) == [(False, 3), (True, 1)]
 
 
 def test_old_bursts_are_due_rarely(env):

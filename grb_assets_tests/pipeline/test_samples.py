@@ -56,7 +56,8 @@ def test_samples_of_the_lake_stand_side_by_side_and_follow_it(tmp_path):
     assert sql(tmp_path, members) == sql(tmp_path, chosen)
     assert env.lake.record("shared/sample-simulated").entries["selection_function"].inputs == measured.inputs
 
-    grb_assets.calibrate(name="mixed", where="log_ta - log10(1 + z) > 3", lake=tmp_path, **QUICK)
+    # As in Dagster, where the sample's name is a new partition.
+    assert not make(env, ["calibration_tests"], ["mixed"], where="log_ta - log10(1 + z) > 3", **QUICK).failures
     assert "cannot be simulated: a soft limit at" in verdicts(tmp_path, "mixed")["selection"]
 
 

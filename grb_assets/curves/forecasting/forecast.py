@@ -45,10 +45,8 @@ def forecast(curve: LightCurve, until_s: float | None = None, weights: Weights |
     points.require(MIN_POINTS, "a forecast")
     cells, start = Cells.of(points), points.log_time[-1]
     made_from_s, furthest_s = float(np.max(curve.time_s + curve.time_err_hi)), 10 ** (start + HORIZONS_DEX[-1])
-    if until_s and not 10**start < until_s <= furthest_s:
-        raise InputError(
-            f"expected a time after the last detection, from {10**start:.4g} to {furthest_s:.4g} s, got {until_s:.4g} s"
-        )
+    if until_s is not None and not 0 < until_s <= furthest_s:
+        raise InputError(f"expected a time from 0 to {furthest_s:.4g} s, the reach of these data, got {until_s:.4g} s")
     # The grid is the same whatever is asked for, so that `until_s` changes no value.
     end = np.log10(min(max(REACH * made_from_s, LEAST_UNTIL_S, until_s or 0), furthest_s))
     ahead = _STEP_DEX * np.arange(np.ceil((end - start) / _STEP_DEX) + 1)

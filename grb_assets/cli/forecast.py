@@ -44,7 +44,7 @@ def forecast(
     work = partial(_forecast, _seconds("--at", at), _seconds("--until", until), above)
     names = [each for each in bursts if not Path(each).exists() and (burst_name(each) or _is_name(each, lake))]
     paths = [Path(each) for each in bursts if each not in names and each.upper() != "GRB"]
-    inputs, problems = files.expand(paths) if paths else [], list[str]()
+    inputs, problems = files.expand(paths) if paths or not names else [], list[str]()
     from_files = files.process(inputs, reading.options(), partial(work, None), worth_a_process=400)
     results = [*reported("Forecasting", inputs, from_files, problems), *_of_lake(lake, names, work, problems)]
     folder = out and CsvFolder(out, "forecasts", inputs)

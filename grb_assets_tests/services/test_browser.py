@@ -55,5 +55,6 @@ def test_the_report_searches_sorts_and_shows_text_as_text(tmp_path, mirror, page
     page.get_by_label("Search").fill("own")
     page.get_by_role("link", name="own").click()
     expect(page.get_by_role("cell", name=MARKUP).first).to_be_visible()
-    expect(page.locator("img")).to_have_js_property("naturalWidth", 594)
+    expect(page.locator("img")).to_have_count(2)  # The curve and its forecast.
+    expect(page.locator("img").last).to_have_js_property("naturalWidth", 594)
     assert page.title().startswith("own") and not trouble

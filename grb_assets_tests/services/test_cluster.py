@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from grb_assets.defs.jobs import BURST_ASSETS
 from grb_assets.lake.store import Lake
 from grb_assets_tests.helpers import GRB, Mirror, grb, name_of, results, wait_for
 from grb_assets_tests.services.conftest import free_port, grb_ui, is_listening, running
@@ -61,7 +62,7 @@ def test_a_backfill_outlives_a_worker_and_equals_a_local_run(tmp_path, cluster):
                 f"""mutation {{ addDynamicPartition(repositorySelector: {{{where}}},
                     partitionsDefName: "bursts", partitionKey: "{name}") {{ __typename }} }}"""
             )
-        assets = ", ".join(f'{{path: ["{asset}"]}}' for asset in ("reconstructed_curves", "uncertainty_tables"))
+        assets = ", ".join(f'{{path: ["{asset}"]}}' for asset in BURST_ASSETS)
         backfill = ui.ask(
             f"""mutation {{ launchPartitionBackfill(backfillParams: {{assetSelection: [{assets}], allPartitions: true}})
                 {{ ... on LaunchBackfillSuccess {{ backfillId }} }} }}"""

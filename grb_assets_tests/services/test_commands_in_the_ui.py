@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from grb_assets.lake.store import Lake
+from grb_assets.pipeline.calibration.samples import READY
 from grb_assets_tests.helpers import GRB, SAMPLE_ASSETS, grb, mock_sample, name_of, sql, wait_for
 from grb_assets_tests.services.conftest import grb_ui, running
 
@@ -61,7 +62,6 @@ def test_a_backfill_calibrates_a_table_at_a_relative_path(tmp_path, mirror, monk
         wait_for(lambda: ui.ask(query)["status"] != "REQUESTED", 180, "the backfill")
         assert ui.ask(query)["status"] == "COMPLETED_SUCCESS"
         keys = '{ assetNodeOrError(assetKey: {path: ["plateau_sample"]}) { ... on AssetNode { partitionKeys } } }'
-        wait_for(
-            lambda: sorted(ui.ask(keys)["partitionKeys"]) == ["lake", "mine", "platinum"], 60, "the typed key to go"
-        )
+        expected = {"lake", "mine", "platinum", *READY}
+        wait_for(lambda: set(ui.ask(keys)["partitionKeys"]) == expected, 60, "the typed key to go")
     assert sql("lake", "SELECT DISTINCT sample, network FROM reconstructed_distances") == [("mine", "gp")]

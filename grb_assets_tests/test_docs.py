@@ -64,6 +64,6 @@ def test_the_tutorial_runs(data, tmp_path, monkeypatch):
         if number == 2:
             (tmp_path / "data_lake/overrides.csv").write_text(blocks("tutorial.md", "csv")[0])
         output = "".join(grb(*shlex.split(line)[1:], cwd=tmp_path).stdout for line in block.splitlines())
-        assert number != 2 or "2 run, 48 already up to date" in output
+        assert number != 2 or "3 run, 47 already up to date" in output
     assert (tmp_path / "paper/figures/platinum/grid.pdf").exists()
     assert "UK Swift Science Data Centre" in (tmp_path / "paper/refs.bib").read_text()

@@ -17,13 +17,18 @@ from grb_assets.curves.population.training import band_loss
 from grb_assets.errors import NoResultError
 from grb_assets.threads import one_thread
 
-BATCH, RATE, WEIGHT_DECAY, FEATURE_NOISE = 256, 4e-3, 1.0, 0.2
+BATCH, RATE, WEIGHT_DECAY = 256, 4e-3, 1.0
+FEATURE_NOISE = 0.2
+"""Added to the features at each step, since there are few bursts to learn from."""
 VERSIONS, CUTS = 30, 8
 """Of each curve, and of each version."""
-NEAR_DEX = 1.7
-VARIATION, _SHARE_WITHOUT_UNIT = 0.5, 0.2
+NEAR_DEX, _NEAR_TARGETS = 1.7, 10
+"""The near future's span after a cut, and how many detections are drawn from it."""
+VARIATION = 0.5
+"""Against that of the BiLSTM's examples. More would blur the brightness."""
+_SHARE_WITHOUT_UNIT = 0.2
 _ANY_REACH_DEX = np.array([2, 2, 2, 3, 4, HORIZONS_DEX[-1]])
-_TARGET_WEIGHTS = np.repeat([1, 0.5], [10, len(_ANY_REACH_DEX)])
+_TARGET_WEIGHTS = np.repeat([1, 0.5], [_NEAR_TARGETS, len(_ANY_REACH_DEX)])
 """Of detections in the near future, and of the curve at any time."""
 _LATE_DECAY, _LATE_DECAY_SD = 1.4, 0.35
 
@@ -84,7 +89,7 @@ def _examples(curve: LightCurve, rng: np.random.Generator) -> tuple[Floats, Floa
     shown, level = features(cells, last, to_flux)
     first, start = cells.n_points[last, None], cells.log_time[last, None]
     near_stop = np.maximum(np.searchsorted(points.log_time, cuts + NEAR_DEX)[:, None], first + 1)
-    near = rng.integers(first, near_stop, (len(last), 10))
+    near = rng.integers(first, near_stop, (len(last), _NEAR_TARGETS))
     # The other targets lie at times that owe nothing to how long the burst was seen.
     asked = start + rng.random((len(last), len(_ANY_REACH_DEX))) * _ANY_REACH_DEX
     rows = np.hstack([near, np.searchsorted(points.log_time, asked).clip(first, len(points) - 1)])

@@ -47,8 +47,11 @@ def groups(layout: Layout, stated: Stated, speller: bands.Speller, *, is_settled
     for row, key in enumerate(zip(*(column.tolist() for column in texts.values()), strict=True)):
         members.setdefault(key, []).append(row)
     rows = [dict(zip(texts, key, strict=True)) for key in members] or [{}]
-    found = zip(rows, _bands(layout, rows, speller), strict=True)
-    labels = [_labels(layout, stated, row, band, is_settled=is_settled) for row, band in found]
+    names = _bands(layout, rows, speller)
+    n_unnamed = sum(len(each) for each, name in zip(members.values(), names, strict=False) if not name)
+    if names[0] and 2 * n_unnamed > len(table.lines):
+        raise InputError("most rows name no band; if an empty cell means the band above it, write it in every row")
+    labels = [_labels(layout, stated, row, band, is_settled=is_settled) for row, band in zip(rows, names, strict=True)]
     if len({bool(each.time_unit) for each in labels}) > 1:
         raise InputError(f"some rows have no unit in {table.describe(layout.roles['time_unit'].index)}")
     return list(

@@ -125,7 +125,9 @@ def _with_errors(layout: Layout, numbers: dict[str, Floats], role: str) -> tuple
     lo, hi = (numbers[side] for side in sides)
     value = numbers[role] if role in numbers else (lo + hi) / 2
     of_errors = [layout.roles[side] for side in sides]
-    if sides[0] != sides[1] and all(each.may_be_bound for each in of_errors):
+    # Whatever their names, positive numbers on both sides of a value are not its errors.
+    is_positive_value = role == "value" and not np.any(np.minimum(lo, hi) < 0)
+    if sides[0] != sides[1] and (is_positive_value or all(each.may_be_bound for each in of_errors)):
         unit, unit_of_bounds = layout.main(role).unit, of_errors[0].unit
         middle = value * ((units.convert(unit, unit_of_bounds) or 1) if unit and unit_of_bounds else 1)
         is_known = np.isfinite(lo + hi + value) & ((lo != 0) | (hi != 0))

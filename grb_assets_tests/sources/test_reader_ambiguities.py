@@ -1,0 +1,18 @@
+import numpy as np
+import pytest
+
+from grb_assets.errors import InputError
+from grb_assets.sources.readers import read_bytes
+
+
+@pytest.mark.parametrize("cells", ["1.2e-11,0.9e-11", "2e-12,1e-12", "2e-12,-1e-12"])
+def test_plus_and_minus_may_hold_bounds_or_errors(cells):
+    rows = "".join(f"{time},1e-11,{cells}\n" for time in (1000, 2000, 4000))
+    (curve,) = read_bytes(f"time,flux,flux_plus,flux_minus\n{rows}".encode(), "own.csv")
+    np.testing.assert_allclose([curve.flux_err_hi, curve.flux_err_lo], [[2e-12] * 3, [1e-12] * 3])
+
+
+def test_a_filter_that_is_written_once_for_many_rows_is_refused():
+    rows = "".join(f"{1000 + k},18.{k},0.1,{band}\n" for k, band in enumerate(["R", "", "", "V", "", ""]))
+    with pytest.raises(InputError, match="write it in every row"):
+        read_bytes(f"time [s],mag,mag_err,filter\n{rows}".encode(), "own.csv")

@@ -6,7 +6,7 @@ from importlib import import_module
 
 SECTIONS = {
     "gaps": ("gaps", "scores", "optical"),
-    "forecasts": ("forecasts", "scores", "fast_faders", "plateau_ends", "speed"),
+    "forecasts": ("forecasts", "scores", "optical", "fast_faders", "plateau_ends", "speed"),
     "plateaus": ("plateaus", "agreement", "injections", "value_of_reconstruction"),
     "posteriors": ("posteriors", "halves", "injections", "verdicts", "segments"),
     "distances": ("distances", "networks", "coverage", "plane_coverage"),

@@ -16,6 +16,7 @@ from grb_assets.curves.methods import Options, reconstruct
 from grb_assets.curves.plateau.posterior_fit import fit_posteriors
 from grb_assets.curves.plateau.window import Window
 from grb_assets.sources import simulator
+from grb_assets.sources.readers import read_file
 from grb_assets_tests.helpers import simulated
 
 
@@ -36,6 +37,14 @@ def scores() -> Iterator[tuple[str, str]]:
     yield "the same with no flux unit", summary([c._replace(shown=replace(c.shown, unit="")).score() for c in cases])
     for cut_s in CUTS_S:
         yield f"cut at {cut_s:g} s", summary([case.score() for case in cases if case.cut_s == cut_s])
+
+
+def optical() -> Iterator[tuple[str, str]]:
+    """grbLC's bands. The networks never saw an optical curve."""
+    paths = sorted(real_data.DATA.glob("formats/optical_grblc/*_extcorr.txt"))
+    cases = [case for path in paths for curve in read_file(path) for case in futures(curve)]
+    yield "optical curves, decaying as 1 / t", summary([case.score_of_rule() for case in cases])
+    yield "optical curves, the network", summary([case.score() for case in cases])
 
 
 def fast_faders(count: int = 600) -> Iterator[tuple[str, str]]:

@@ -2,14 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 import grb_assets
-from grb_assets.curves.forecasting import outlook, shipped, training
-from grb_assets.curves.forecasting.forecast import forecast
+from grb_assets.curves.forecasting import outlook, sequence, sequence_training, shipped, training
+from grb_assets.curves.forecasting.forecast import FEATURES, forecast
 from grb_assets.curves.forecasting.futures import futures
-from grb_assets.curves.forecasting.inputs import FEATURES, FLUX_PER_COUNT, Cells, features
+from grb_assets.curves.forecasting.inputs import FLUX_PER_COUNT, Cells, features
 from grb_assets.curves.gaps import Score
 from grb_assets.curves.population.shipped import trained_on
 from grb_assets.errors import InputError, NoResultError
@@ -35,7 +36,7 @@ def test_real_futures_are_forecast_better_than_by_the_rule_and_covered(data):
     cases = [case for curve in curves for case in futures(curve)]
     ours, rule = Score.of([case.score() for case in cases]), Score.of([case.score_of_rule() for case in cases])
     assert (rule.n_gaps, rule.crps) == (640, pytest.approx(0.225, abs=0.001))
-    assert ours.median_excess < 0.63 * rule.median_excess and ours.crps < 0.81 * rule.crps
+    assert ours.median_excess < 0.53 * rule.median_excess and ours.crps < 0.785 * rule.crps
     assert 0.64 < ours.cover_68 < 0.73 and ours.cover_95 > 0.93
 
 
@@ -60,6 +61,19 @@ def test_features_see_no_future_and_a_forecast_is_whole(number, count):
     assert found.time_s[0] == pytest.approx(shown.time_s[-1]) and found.time_s[-1] >= 30 * found.made_from_s
     assert found.log_flux[-1] < found.log_flux[0] and found.log_flux_err[-1] > found.log_flux_err[0] > 0
     np.testing.assert_array_equal(forecast(shown, 5e6).log_flux[: len(found.log_flux)], found.log_flux)
+
+
+@pytest.mark.parametrize("number", range(3))
+def test_numpy_gives_for_a_cut_curve_what_pytorch_gives_on_its_way_through_the_whole(number):
+    points, weights = simulated(number).detections(), shipped.weights()
+    shown, cells = sequence.features(points, 0)
+    last = len(shown) // 2
+    origin, levels, bands = sequence.predict(weights, points[: cells.n_points[last]], 0)
+    network = sequence_training.SequenceNetwork().eval()
+    network.load_state_dict({name: torch.tensor(weights[name][-1]) for name in network.state_dict()})
+    change, band = (each[0, last].detach().numpy() for each in network(torch.tensor(shown[None])))
+    assert origin == cells.log_time[last]
+    np.testing.assert_allclose([levels[-1], bands[-1]], [cells.level[last] + change, band], atol=1e-4)
 
 
 def test_count_rates_give_the_forecast_of_their_flux():
@@ -93,10 +107,11 @@ def test_a_plateau_is_said_to_end_later_only_while_it_lasts():
 
 
 def test_training_learns_a_population_that_the_shipped_network_does_not_know(monkeypatch):
-    monkeypatch.setattr(training, "VERSIONS", 5)
+    monkeypatch.setattr(sequence_training, "MOST_BATCHES", 10)
+    monkeypatch.setattr(sequence_training, "MOCK_STEPS_PER_STEP", 1)
     time_s = np.geomspace(100, 1e6, 50)
     curve = grb_assets.read(time_s, flux := 1e-10 * (time_s / 100) ** -0.3, 0.1 * flux)
-    own = training.train([curve] * 10, 2, 300, np.random.default_rng(0))
+    own = training.train([curve] * 10, 300, np.random.default_rng(0))
     shipped_miss, own_miss = (
         abs(forecast(until(curve, 1e4), 4e5, weights).at(5.5)[0] - (-10 - 0.3 * 3.5)) for weights in (None, own)
     )

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grb_assets.arrays import Floats, Weights
-from grb_assets.curves.forecasting import network, shipped
-from grb_assets.curves.forecasting.inputs import MIN_POINTS, Cells, features, log_flux_per_unit
-from grb_assets.curves.forecasting.network import HORIZONS_DEX
+from grb_assets.curves.forecasting import inputs, perceptron, sequence, shipped
+from grb_assets.curves.forecasting.horizons import HORIZONS_DEX
+from grb_assets.curves.forecasting.inputs import MIN_POINTS, log_flux_per_unit
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.reconstruction import Reconstruction
 from grb_assets.errors import InputError
 
+FEATURES = (*inputs.FEATURES, *sequence.FEATURES)
+"""Of the perceptrons, and then of the LSTMs."""
 REACH, LEAST_UNTIL_S = 30, 3 * 86400.0
 """By default a forecast runs to this many times the age of the data, and at least to this time."""
 _STEP_DEX = 0.04
@@ -43,7 +45,7 @@ def forecast(curve: LightCurve, until_s: float | None = None, weights: Weights |
     """It raises `NoResultError` with fewer than three detections."""
     points = curve.detections()
     points.require(MIN_POINTS, "a forecast")
-    cells, start = Cells.of(points), points.log_time[-1]
+    start = points.log_time[-1]
     made_from_s, furthest_s = float(np.max(curve.time_s + curve.time_err_hi)), 10 ** (start + HORIZONS_DEX[-1])
     if until_s is not None and not 0 < until_s <= furthest_s:
         raise InputError(f"expected a time from 0 to {furthest_s:.4g} s, the reach of these data, got {until_s:.4g} s")
@@ -51,14 +53,15 @@ def forecast(curve: LightCurve, until_s: float | None = None, weights: Weights |
     end = np.log10(min(max(REACH * made_from_s, LEAST_UNTIL_S, until_s or 0), furthest_s))
     ahead = _STEP_DEX * np.arange(np.ceil((end - start) / _STEP_DEX) + 1)
 
-    shown, level = features(cells, np.array([len(cells.level) - 1]), log_flux_per_unit(curve))
-    changes, bands = (each[:, 0].astype(float) for each in network.outputs(weights or shipped.weights(), shown))
-    band = np.sqrt(np.mean(bands**2, axis=0) + changes.var(axis=0))
-    log_time, horizons = start + ahead, cells.log_time[-1] + HORIZONS_DEX
+    log_time, levels, bands = start + ahead, [], []
+    for network in (perceptron, sequence):
+        origin, level, band = network.predict(weights or shipped.weights(), points, log_flux_per_unit(curve))
+        levels += [np.interp(log_time, origin + HORIZONS_DEX, member) for member in level]
+        bands += [np.interp(log_time, origin + HORIZONS_DEX, member) for member in band]
     found = Forecast(
         time_s=10**log_time,
-        log_flux=level + np.interp(log_time, horizons, changes.mean(axis=0)) - log_time,
-        log_flux_err=np.interp(log_time, horizons, band),
+        log_flux=np.mean(levels, axis=0) - log_time,
+        log_flux_err=np.sqrt(np.mean(np.square(bands), axis=0) + np.var(levels, axis=0)),
         in_gap=np.ones(len(ahead), bool),
         correlation_dex=_CORRELATION_DEX + ahead,
         made_from_s=made_from_s,

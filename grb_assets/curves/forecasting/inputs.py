@@ -1,4 +1,4 @@
-"""What the network sees of a curve's past. Only its brightness depends on the flux unit, and it can do without.
+"""What a perceptron sees of a curve's past. Only its brightness depends on the flux unit, and it can do without.
 
 A curve's *level* is log(F t), which is constant for the typical decay as 1 / t.
 """
@@ -42,7 +42,7 @@ def log_flux_per_unit(curve: LightCurve) -> float | None:
 
 
 class Cells(NamedTuple):
-    """The detections' weighted means in cells of 0.02 dex. Arrays have shape (n,)."""
+    """The detections' weighted means in cells of log time. Arrays have shape (n,)."""
 
     log_time: Floats
     level: Floats
@@ -55,9 +55,9 @@ class Cells(NamedTuple):
     """Up to and including this cell."""
 
     @classmethod
-    def of(cls, points: Points) -> "Cells":
+    def of(cls, points: Points, cell_dex: float = _CELL_DEX) -> "Cells":
         """Empty cells are left out."""
-        _, cell, count = np.unique(points.log_time // _CELL_DEX, return_inverse=True, return_counts=True)
+        _, cell, count = np.unique(points.log_time // cell_dex, return_inverse=True, return_counts=True)
         weight = np.bincount(cell, points.log_err**-2)
         log_time, level, width = (
             np.bincount(cell, values * points.log_err**-2) / weight

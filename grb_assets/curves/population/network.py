@@ -38,7 +38,7 @@ def tensor(values: object) -> Tensor:
     return torch.from_numpy(np.asarray(values, np.float32))
 
 
-def to_weights(networks: list[GapNetwork]) -> Weights:
+def to_weights(networks: list[nn.Module]) -> Weights:
     """An ensemble's parameters, stacked over its members."""
     states = [network.state_dict() for network in networks]
     return {name: torch.stack([state[name] for state in states]).numpy() for name in states[0]}

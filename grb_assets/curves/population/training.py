@@ -1,6 +1,7 @@
 """Training one member of the population network."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -18,6 +19,7 @@ RATE = 3e-3
 WEIGHT_DECAY = 0.4
 LOG_SCORE_SHARE = 0.1
 _BUCKETS = 8
+_WARM_UP_STEPS = 50
 
 
 def train(curves: Sequence[Points], steps: int, rng: np.random.Generator) -> Weights:
@@ -25,17 +27,44 @@ def train(curves: Sequence[Points], steps: int, rng: np.random.Generator) -> Wei
     curves = [points for points in curves if len(points) >= examples.MIN_POINTS and np.ptp(points.log_time) > 0.5]
     if not curves:
         raise NoResultError(f"training needs bursts with {examples.MIN_POINTS} or more detections over 0.5 dex")
+    with seeded(rng):
+        member, batches = network.GapNetwork(), _batches(curves, rng)
+        optimise(
+            list(member.parameters()),
+            lambda: _loss(member, next(batches)),
+            steps,
+            rate=RATE,
+            weight_decay=WEIGHT_DECAY,
+            longest_gradient=0.1,
+        )
+    return network.to_weights([member])
+
+
+@contextmanager
+def seeded(rng: np.random.Generator) -> Iterator[None]:
+    """PyTorch on one thread, with random numbers that follow from `rng` and leave its own state alone."""
     with one_thread(), torch.random.fork_rng(devices=[]):
         torch.manual_seed(int(rng.integers(2**32)))
-        member = network.GapNetwork()
-        optimizer = torch.optim.AdamW(member.parameters(), weight_decay=WEIGHT_DECAY, betas=(0.9, 0.98), fused=True)
-        for step, batch in zip(range(steps), _batches(curves, rng), strict=False):
-            optimizer.param_groups[0]["lr"] = RATE * min((step + 1) / 50, 1 - step / steps)
-            optimizer.zero_grad()
-            _loss(member, batch).backward()
-            torch.nn.utils.clip_grad_norm_(member.parameters(), 0.1)
-            optimizer.step()
-    return network.to_weights([member])
+        yield
+
+
+def optimise(
+    parameters: list[Tensor],
+    next_loss: Callable[[], Tensor],
+    steps: int,
+    *,
+    rate: float,
+    weight_decay: float,
+    longest_gradient: float = np.inf,
+) -> None:
+    """AdamW, whose learning rate warms up and then falls evenly to zero."""
+    optimizer = torch.optim.AdamW(parameters, weight_decay=weight_decay, betas=(0.9, 0.98), fused=True)
+    for step in range(steps):
+        optimizer.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
+        optimizer.zero_grad()
+        next_loss().backward()
+        torch.nn.utils.clip_grad_norm_(parameters, longest_gradient)
+        optimizer.step()
 
 
 def _batches(curves: Sequence[Points], rng: np.random.Generator) -> Iterator[list[examples.Example]]:

@@ -2,8 +2,11 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from grb_assets.arrays import Weights
 from grb_assets.curves.light_curve import LightCurve
@@ -14,6 +17,7 @@ from grb_assets.pipeline.engine.asset import Asset, Read
 from grb_assets.pipeline.engine.inputs import Inputs
 from grb_assets.pipeline.engine.output import Output
 from grb_assets.pipeline.engine.scope import Scope
+from grb_assets.pipeline.engine.workers import spread
 from grb_assets.pipeline.settings import PopulationSettings
 from grb_assets.weights import to_bytes
 
@@ -29,6 +33,16 @@ def training_curves(inputs: Inputs) -> tuple[list[LightCurve], list[str]]:
     return curves, sorted({str(curve.name) for curve in curves})
 
 
+def ensemble_of(train: Callable[[int], Weights], count: int) -> Weights:
+    """Members that are trained side by side. `train` takes a member's number."""
+    members = dict(spread(partial(_numbered, train), range(count), worth_a_process=1))
+    return {name: np.concatenate([members[k][name] for k in range(count)]) for name in members[0]}
+
+
+def _numbered(train: Callable[[int], Weights], member: int) -> tuple[int, Weights]:
+    return member, train(member)
+
+
 def store(
     asset: Asset, inputs: Inputs, output: Output, ensemble: Weights, features: Sequence[str], trained_on: list[str]
 ) -> None:
@@ -42,7 +56,9 @@ def _is_shipped(settings: PopulationSettings) -> bool:
     return settings.origin == "shipped"
 
 
-def network_asset(name: str, group: str, shipped: Path, compute: Callable[[Inputs, Output], None]) -> Asset:
+def network_asset(
+    name: str, group: str, shipped: Path, compute: Callable[[Inputs, Output], None], version: str = "1"
+) -> Asset:
     """`shipped` is the file of its weights."""
 
     def shows(inputs: Inputs) -> dict[str, Any]:
@@ -60,6 +76,7 @@ def network_asset(name: str, group: str, shipped: Path, compute: Callable[[Input
             Read(RAW_LIGHT_CURVES, when=lambda settings: not _is_shipped(settings), is_followed=False),
         ),
         settings=lambda settings: ("origin",) if _is_shipped(settings) else tuple(PopulationSettings.model_fields),
+        version=version,
         compute=compute,
         shows=shows,
     )

@@ -2,16 +2,13 @@
 
 from functools import partial
 
-import numpy as np
-
 from grb_assets.arrays import Weights, generator
 from grb_assets.curves.light_curve import Points
 from grb_assets.curves.population import shipped
 from grb_assets.curves.population.inputs import FEATURES
 from grb_assets.pipeline.engine.inputs import Inputs
 from grb_assets.pipeline.engine.output import Output
-from grb_assets.pipeline.engine.workers import spread
-from grb_assets.pipeline.population.networks import network_asset, store, training_curves
+from grb_assets.pipeline.population.networks import ensemble_of, network_asset, store, training_curves
 
 
 def _compute(inputs: Inputs, output: Output) -> None:
@@ -21,15 +18,14 @@ def _compute(inputs: Inputs, output: Output) -> None:
     else:
         curves, trained_on = training_curves(inputs)
         train = partial(_train_member, [curve.detections() for curve in curves], settings.steps, settings.seed)
-        members = dict(spread(train, range(settings.networks), worth_a_process=1))
-        ensemble = {name: np.concatenate([members[k][name] for k in sorted(members)]) for name in members[0]}
+        ensemble = ensemble_of(train, settings.networks)
     store(POPULATION_BILSTM, inputs, output, ensemble, FEATURES, trained_on)
 
 
-def _train_member(curves: list[Points], steps: int, seed: int, member: int) -> tuple[int, Weights]:
+def _train_member(curves: list[Points], steps: int, seed: int, member: int) -> Weights:
     from grb_assets.curves.population.training import train
 
-    return member, train(curves, steps, generator(seed, f"member {member}"))
+    return train(curves, steps, generator(seed, f"member {member}"))
 
 
 POPULATION_BILSTM = network_asset("population_bilstm", "reconstruction", shipped.PATH, _compute)

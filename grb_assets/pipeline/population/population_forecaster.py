@@ -1,18 +1,19 @@
 """`population_forecaster`: the network that forecasts. It is shipped or retrained together with the BiLSTM."""
 
+from functools import partial
+
 from safetensors.numpy import load
 
 from grb_assets.arrays import Weights, generator
 from grb_assets.curves.forecasting import shipped
-from grb_assets.curves.forecasting.inputs import FEATURES
+from grb_assets.curves.forecasting.forecast import FEATURES
+from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.population.shipped import trained_on as shipped_bursts
+from grb_assets.errors import NoResultError
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.engine.inputs import Inputs
 from grb_assets.pipeline.engine.output import Output
-from grb_assets.pipeline.population.networks import POPULATION, network_asset, store, training_curves
-
-_MOST_STEPS = 3000
-"""With more, it learns its bursts by heart."""
+from grb_assets.pipeline.population.networks import POPULATION, ensemble_of, network_asset, store, training_curves
 
 
 def _compute(inputs: Inputs, output: Output) -> None:
@@ -20,20 +21,25 @@ def _compute(inputs: Inputs, output: Output) -> None:
     if settings.origin == "shipped":
         ensemble, trained_on = shipped.weights(), shipped_bursts()
     else:
-        from grb_assets.curves.forecasting.training import train
-
         curves, trained_on = training_curves(inputs)
-        ensemble = train(
-            curves, settings.networks, min(settings.steps, _MOST_STEPS), generator(settings.seed, "forecaster")
-        )
+        ensemble = ensemble_of(partial(_train_member, curves, settings.steps, settings.seed), settings.networks)
     store(POPULATION_FORECASTER, inputs, output, ensemble, FEATURES, trained_on)
+
+
+def _train_member(curves: list[LightCurve], steps: int, seed: int, member: int) -> Weights:
+    from grb_assets.curves.forecasting.training import train
+
+    return train(curves, steps, generator(seed, f"forecaster {member}"))
 
 
 def stored_weights(lake: Lake) -> Weights | None:
     """Those of a lake that has been retrained."""
     entry = lake.record(POPULATION.folder).entries.get(POPULATION_FORECASTER.name)
-    is_own = entry and entry.settings["origin"] == "retrained"
-    return load(lake.get(POPULATION.folder, entry.files["weights"])) if entry and is_own else None
+    if not entry or entry.settings["origin"] != "retrained":
+        return None
+    if entry.code_version != POPULATION_FORECASTER.version:
+        raise NoResultError("the lake's own forecaster is stale; `grb retrain` makes it again")
+    return load(lake.get(POPULATION.folder, entry.files["weights"]))
 
 
-POPULATION_FORECASTER = network_asset("population_forecaster", "forecasts", shipped.PATH, _compute)
+POPULATION_FORECASTER = network_asset("population_forecaster", "forecasts", shipped.PATH, _compute, version="2")

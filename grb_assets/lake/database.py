@@ -68,9 +68,10 @@ def in_memory(lake: Lake, snapshot: Snapshot) -> Connection:
 def _attached(path: Path, options: str) -> Connection:
     # duckdb.connect(path) would hand back the old file's instance while this process still has it open.
     connection = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": worker_limit()})
-    connection.execute(
-        f"SET enable_progress_bar = false; ATTACH {loading.quoted(str(path))} AS grb ({options}); USE grb"
-    )
+    # In Jupyter without ipywidgets the bar is off, and DuckDB refuses even to switch it off.
+    if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+        connection.execute("SET enable_progress_bar = false")
+    connection.execute(f"ATTACH {loading.quoted(str(path))} AS grb ({options}); USE grb")
     return connection
 
 

@@ -6,7 +6,7 @@ from grb_assets.errors import InputError, NoResultError
 from grb_assets.sources.readers import cells, columns, sections
 from grb_assets.sources.readers.columns import VALUES
 from grb_assets.sources.readers.formats import headers
-from grb_assets.sources.readers.formats.stretches import Stretch, delimiter_of, trimmed, uncommented
+from grb_assets.sources.readers.formats.stretches import Stretch, delimiter_of, remark_in, trimmed, uncommented
 from grb_assets.sources.readers.options import check_rows
 from grb_assets.sources.readers.table import IsHeader, Table
 
@@ -47,7 +47,8 @@ def _stretches(lines: list[str], delimiter: str | None, is_header: IsHeader) -> 
         if not (current.rows and line[:1].isdigit() and line[-1].isdigit()):
             if _RULE.fullmatch(line) or _NUMBERED_COLUMNS.fullmatch(line):
                 continue
-            row = cells.split(uncommented(line) if cells.is_comment(line) else remark_start.split(line)[0], delimiter)
+            end = remark.start() if (remark := remark_in(line, remark_start)) else None
+            row = cells.split(uncommented(line) if cells.is_comment(line) else line[:end], delimiter)
             following = cells.split(lines[number], delimiter) if number < len(lines) else []
             is_named = not any(map(cells.is_number, row)) and is_header(row)
             if is_named or cells.is_comment(line) or not _is_row(row, following, width, delimiter):

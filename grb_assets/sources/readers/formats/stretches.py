@@ -26,7 +26,7 @@ class Stretch:
 
     def add(self, line: str, number: int, remark_start: re.Pattern[str]) -> None:
         """Take a row, and set aside the comment at its end."""
-        if ("#" in line or "!" in line) and (remark := remark_start.search(line)):
+        if ("#" in line or "!" in line) and (remark := remark_in(line, remark_start)):
             line, self.remarks[len(self.rows)] = line[: remark.start()], line[remark.end() :].strip()
         self.rows.append(line)
         self.lines.append(number)
@@ -49,6 +49,11 @@ class Stretch:
                     rows[k] = (row + [""] * width)[:width]
             parts.append(np.array(rows, cells.TEXT).reshape(len(rows), width))
         return [np.concatenate([part[:, k] for part in parts]) for k in range(width)]
+
+
+def remark_in(line: str, remark_start: re.Pattern[str]) -> re.Match[str] | None:
+    """Where the comment at a row's end starts. A sign inside a quoted cell starts none."""
+    return next((each for each in remark_start.finditer(line) if line.count('"', 0, each.start()) % 2 == 0), None)
 
 
 def trimmed(row: list[str]) -> list[str]:

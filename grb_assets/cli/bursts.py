@@ -22,6 +22,7 @@ def run(
     names: Annotated[list[str] | None, typer.Argument(help="Bursts, such as 060418 or 'GRB 060418'.")] = None,
     *,
     sample: Annotated[Literal["paper", "platinum", "all"] | None, typer.Option(help="A whole sample.")] = None,
+    stale: Annotated[bool, typer.Option("--stale", help="Every burst of the lake that is stale.")] = False,
     force: Force = False,
     lake: LakePath = DEFAULT_LAKE,
     mirror: Mirror = None,
@@ -34,10 +35,14 @@ def run(
 
     # An unquoted `GRB 060418` arrives as two words.
     typed = [name for name in names or [] if name.upper() != "GRB"]
-    if not typed and not sample:
-        raise InputError("name some bursts, or give --sample paper, platinum or all")
-    env = environment(lake, mirror, create=True)
+    if not typed and not sample and not stale:
+        raise InputError("name some bursts, or give --stale or --sample paper, platinum or all")
+    env = environment(lake, mirror, create=not stale)
     selection.set_product(env.lake, of_lake.given().get("product"))
+    if stale:
+        typed += (behind := _stale_bursts(env))
+        if not behind:
+            print("No burst is stale.")
     if sample or not selection.are_imported(env.lake, typed):
         for warning in selection.update_catalogue(env):
             display.note(f"warning: {warning}")
@@ -48,6 +53,14 @@ def run(
     if sample == "paper":
         print(f"The views paper_table_2 and paper_table_3 fill in with each --method of {', '.join(TABLE_2_METHODS)}.")
     display.finish([*unknown, *failures])
+
+
+def _stale_bursts(env: "Environment") -> list[str]:
+    from grb_assets.pipeline.assets import GRAPH
+    from grb_assets.pipeline.engine.survey import Survey
+    from grb_assets.pipeline.publish import status
+
+    return [each.name for each in status.of_bursts(Survey(GRAPH, env), env.lake.names()) if each.state == "stale"]
 
 
 def import_files(

@@ -73,3 +73,8 @@ def test_only_a_verdict_turns_off_the_test_for_a_plateau(env, fitter):
         (env.lake.root / "overrides.csv").write_text(f"grb,t_start_s,verdict\n{name_of(1)},{late},{verdict}\n")
         process(env, [name_of(1)], fitter=fitter)
         assert sql(env.lake, query) == [expected]
+
+
+def test_a_note_keeps_its_comment_signs(env):
+    (env.lake.root / "overrides.csv").write_text('grb,note\n060418,"flare #2, or ! worse"\n060729,flare #3\n')
+    assert [row["note"] for row in overrides.read(env.lake).rows.values()] == ["flare #2, or ! worse", "flare #3"]

@@ -22,6 +22,7 @@ from grb_assets.sources.readers import cells, load, units
 from grb_assets.sources.user_tables import UserTable, parse_table, squashed
 
 COLUMNS = ("grb", "t_start_s", "t_end_s", "flares", "verdict", "z", "z_err", "note")
+_NUMBERS = ("t_start_s", "t_end_s", "z", "z_err")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Overrides:
     windows: dict[str, Window] = field(default_factory=dict)
     redshifts: dict[str, dict[str, Any]] = field(default_factory=dict)
     """As the columns of `swift_catalogue` that they replace."""
+    rows: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Every cell as text, spelled so that it reads the same from a file with commas between its cells."""
+    comments: list[str] = field(default_factory=list)
 
 
 def read(lake: Lake) -> Overrides:
@@ -78,23 +82,31 @@ def _parsed(data: bytes, path: str) -> Overrides:
 
 
 def _overrides(table: UserTable) -> Overrides:
-    found = Overrides()
+    found = Overrides(comments=[text for part in table.parts for text in (*part.comments, *part.footer) if text])
     texts = [table.text(name) for name in ("grb", "flares", "verdict")]
+    remarks = [part.remarks.get(row) for part in table.parts for row in range(len(part.lines))]
+    texts.append([" #".join(filter(None, pair)) for pair in zip(table.text("note"), remarks, strict=True)])
     numbers = [
-        [None if math.isnan(value) else value for value in table.numbers(squashed(name)).tolist()]
-        for name in ("t_start_s", "t_end_s", "z", "z_err")
+        [None if math.isnan(value) else value for value in table.numbers(squashed(name)).tolist()] for name in _NUMBERS
     ]
-    for line, name, flares, verdict, start_s, end_s, z, z_err in zip(table.lines, *texts, *numbers, strict=True):
+    for line, name, flares, verdict, note, *values in zip(table.lines, *texts, *numbers, strict=True):
+        start_s, end_s, z, z_err = values
         try:
             if (key := identity(lake_key(name))) in found.windows:
                 raise InputError(f"{name} stands twice")
-            found.windows[key] = Window(
-                start_s, end_s, _flares(flares, line, table.parts[0].decimal_mark), _verdict(verdict)
-            )
+            window = Window(start_s, end_s, _flares(flares, line, table.parts[0].decimal_mark), _verdict(verdict))
             if z is not None or z_err is not None:
                 found.redshifts[key] = _redshift(z, z_err)
         except InputError as error:
             raise InputError(f"line {line}: {str(error).removeprefix(f'line {line}: ')}") from error
+        spans = " ".join(f"{start:.15g}:{end:.15g}" for start, end in window.flares_s or ())
+        found.windows[key] = window
+        found.rows[key] = {
+            **{
+                column: "" if value is None else f"{value:.15g}" for column, value in zip(_NUMBERS, values, strict=True)
+            },
+            **{"grb": name, "flares": spans or flares, "verdict": window.verdict or "", "note": note},
+        }
     return found
 
 

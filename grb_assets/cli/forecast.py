@@ -126,9 +126,13 @@ def _of_lake(path: Path, typed: list[str], work: Any, problems: list[str]) -> It
 
 def _draw(stem: Path, parts: list[Any]) -> None:
     from grb_assets.pipeline.publish import figures
-    from grb_assets.plots import forecasts
+    from grb_assets.plots import drawing, forecasts
     from grb_assets.sources.names import lake_key
 
     for part in parts:
         band = f"_{lake_key(part['band'])}" if len(parts) > 1 else ""
-        figures.save(forecasts.figure(*part["drawn"]), stem.with_name(f"{stem.name}{band}_forecast"), overwrite=False)
+        figures.save(
+            drawing.figure(forecasts.chart(*part["drawn"])),
+            stem.with_name(f"{stem.name}{band}_forecast"),
+            overwrite=False,
+        )

@@ -18,7 +18,7 @@ from grb_assets.inference.posterior import Posterior
 
 MODELS = {"lcdm": ("omega_m",), "wcdm": ("omega_m", "w")}
 KNOTS = 16
-_BOUNDS = {"omega_m": (0.0, 1.0), "w": (-3.0, 0.0)} | plane.BOUNDS
+BOUNDS = {"omega_m": (0.0, 1.0), "w": (-3.0, 0.0)} | plane.BOUNDS
 
 
 def posterior(
@@ -29,7 +29,7 @@ def posterior(
     guess, covariance = np.array([0.35, -1.0])[:count], np.diag([0.1, 0.3][:count]) ** 2
     of_anchor = _of_anchor(anchor) if anchor else lambda cosmologies: np.zeros(len(cosmologies))
     if bursts is None:
-        lower, upper = np.array([_BOUNDS[name] for name in names]).T
+        lower, upper = np.array([BOUNDS[name] for name in names]).T
         return Posterior(names, of_anchor, lower, upper, guess, covariance)
 
     values, spread = plane.least_squares(bursts, log_distance_cm(bursts.z, *guess), Analysis().parameters)
@@ -52,7 +52,7 @@ def posterior(
         planes = plane.Plane.of(names, to_parameters(points))
         return of_anchor(points[:, :count]) + planes.log_terms(bursts, log_dl_cm, selection).sum(axis=1)
 
-    lower, upper = np.array([_BOUNDS[name] for name in names]).T
+    lower, upper = np.array([BOUNDS[name] for name in names]).T
     return Posterior(names, log_density, lower, upper, guess, covariance, to_parameters)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grb_assets.arrays import Floats
+from grb_assets.arrays import Floats, Ints
 from grb_assets.cosmology.distances import Distances
 from grb_assets.cosmology.sample import PlateauSample
 from grb_assets.cosmology.selection import Selection
@@ -12,6 +12,9 @@ from grb_assets.errors import InputError
 
 BOUNDS = {"a": (-10.0, 0.0), "b": (0.0, 2.0), "c0": (-150.0, 150.0), "k": (-10.0, 10.0), "sigma_int": (0.0, 5.0)}
 """Flat priors. Those of a and b are the paper's."""
+OUTLIER_SIGMAS = 2
+"""By chance, one burst in 22 is further from the plane."""
+_FEWEST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,11 @@ class Plane:
         extra = sample.residual_variance(self.a, self.b) if burst_errors else np.zeros(len(sample))
         return self.sigma_int**2 + extra
 
+    def residual_sigmas(self, sample: PlateauSample, distances: Distances) -> Floats:
+        """`residuals` over the intrinsic scatter and the errors of each burst and its distance, shape (m, n)."""
+        variance = self.variance(sample) + (2 * (1 - self.b) * distances.log_dl_err) ** 2
+        return self.residuals(sample, distances.log_dl_cm) / np.sqrt(variance)
+
     def log_kept(self, sample: PlateauSample, residuals: Floats, selection: Selection | None) -> Floats:
         """The log chance (m, n) that each burst's plateau is kept, were its flux drawn from the plane."""
         if selection is None:
@@ -56,6 +64,11 @@ class Plane:
         residuals, variance = self.residuals(sample, log_dl_cm), self.variance(sample)
         density = -0.5 * (residuals**2 / variance + np.log(2 * np.pi * variance))
         return density - self.log_kept(sample, residuals, selection) if selection else density
+
+
+def furthest(sigmas: Floats) -> Ints:
+    """The rows of the outliers, the furthest first. If there are fewer than three, the next bursts are added."""
+    return np.argsort(-abs(sigmas))[: max(np.count_nonzero(abs(sigmas) > OUTLIER_SIGMAS), _FEWEST_NAMED)]
 
 
 def log_normal(residuals: Floats, variance: Floats) -> Floats:

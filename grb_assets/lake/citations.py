@@ -1,9 +1,12 @@
 """The acknowledgements and references that a lake's contents call for."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from grb_assets.lake.database import Connection
 
+PATH = Path(__file__).with_name("references.bib")
 SWIFT = "This work made use of data supplied by the UK Swift Science Data Centre at the University of Leicester."
 """The wording that the centre asks for."""
 SWIFT_API = "Swift data were accessed through the swifttools API (https://www.swift.ac.uk/API)."
@@ -11,80 +14,58 @@ _HAS_SWIFT = """SELECT grb FROM raw_light_curves WHERE flux_scale != 'simulated'
                 UNION ALL SELECT grb FROM swift_catalogue WHERE len(target_ids) > 0"""
 _HAS_ANCHOR = "FROM distance_network WHERE anchor = '{}'"
 _HAS_ANALYSER = "FROM raw_light_curves WHERE flux_scale = 'burst-analyser'"
+_NEEDED = {
+    "Evans2007": ("Swift/XRT light curves", _HAS_SWIFT),
+    "Evans2009": ("Swift/XRT light curves and live catalogue", _HAS_SWIFT),
+    "Evans2010": ("The Burst Analyser", _HAS_ANALYSER),
+    "Lien2016": ("The Swift/BAT catalogue", "FROM swift_catalogue WHERE peak_source LIKE 'BAT%'"),
+    "Sourav2023": ("BiLSTM reconstruction", "FROM reconstructed_curves"),
+    "Willingale2007": ("The plateau model", "FROM plateau_fits"),
+    "Dainotti2020": ("The Platinum sample", "FROM provenance WHERE (settings ->> 'sample') = 'platinum'"),
+    "Scolnic2022": ("Pantheon+ light curves", "FROM pantheon_plus"),
+    "Brout2022": ("Pantheon+ covariance", "FROM pantheon_plus"),
+    "DESI2025": ("DESI DR2", _HAS_ANCHOR.format("pantheon-desi")),
+    "Rubin2023": ("Union3", _HAS_ANCHOR.format("union3")),
+    "Favale2023": ("Cosmic chronometers", _HAS_ANCHOR.format("chronometers")),
+    "Moresco2020": ("Their systematics", _HAS_ANCHOR.format("chronometers")),
+    "Mukherjee2024": ("Neural calibration", "FROM posterior_summary"),
+    "ForemanMackey2013": ("emcee", "FROM posterior_summary"),
+}
+"""For each entry of `references.bib`: what it is cited for, and a query that has rows when the lake rests on it."""
 
 
 @dataclass(frozen=True)
 class Reference:
-    """`needed_if` is a query that has rows when the lake rests on this work."""
+    """One work, as BibTeX and as plain text."""
 
-    author: str
-    year: int
-    journal: str
-    volume: str
-    pages: str
     used_for: str
-    needed_if: str
-
-    @property
-    def bibtex(self) -> str:
-        """The entry, with its first author."""
-        where = (
-            {"eprint": self.pages, "archivePrefix": "arXiv"}
-            if self.journal == "arXiv"
-            else {"volume": self.volume, "pages": self.pages}
-        )
-        fields = {
-            "author": f"{{{self.author}}} and others",
-            "year": self.year,
-            "journal": self.journal.replace("&", r"\&"),
-            **where,
-        }
-        body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
-        return f"% {self.used_for}\n@article{{{self.author.replace('-', '').split()[0]}{self.year},\n{body}}}\n"
-
-
-REFERENCES = (
-    Reference("Evans", 2007, "A&A", "469", "379", "Swift/XRT light curves", _HAS_SWIFT),
-    Reference("Evans", 2009, "MNRAS", "397", "1177", "Swift/XRT light curves and live catalogue", _HAS_SWIFT),
-    Reference("Evans", 2010, "A&A", "519", "A102", "The Burst Analyser", _HAS_ANALYSER),
-    Reference(
-        "Lien", 2016, "ApJ", "829", "7", "The Swift/BAT catalogue", "FROM swift_catalogue WHERE peak_source LIKE 'BAT%'"
-    ),
-    Reference("Sourav", 2023, "arXiv", "", "2310.02602", "BiLSTM reconstruction", "FROM reconstructed_curves"),
-    Reference("Willingale", 2007, "ApJ", "662", "1093", "The plateau model", "FROM plateau_fits"),
-    Reference(
-        "Dainotti",
-        2020,
-        "ApJ",
-        "904",
-        "97",
-        "The Platinum sample",
-        "FROM provenance WHERE (settings ->> 'sample') = 'platinum'",
-    ),
-    Reference("Scolnic", 2022, "ApJ", "938", "113", "Pantheon+ light curves", "FROM pantheon_plus"),
-    Reference("Brout", 2022, "ApJ", "938", "110", "Pantheon+ covariance", "FROM pantheon_plus"),
-    Reference("DESI Collaboration", 2025, "arXiv", "", "2503.14738", "DESI DR2", _HAS_ANCHOR.format("pantheon-desi")),
-    Reference("Rubin", 2023, "arXiv", "", "2311.12098", "Union3", _HAS_ANCHOR.format("union3")),
-    Reference("Favale", 2023, "arXiv", "", "2301.09591", "Cosmic chronometers", _HAS_ANCHOR.format("chronometers")),
-    Reference("Moresco", 2020, "arXiv", "", "2003.07362", "Their systematics", _HAS_ANCHOR.format("chronometers")),
-    Reference("Mukherjee", 2024, "arXiv", "", "2411.03773", "Neural calibration", "FROM posterior_summary"),
-    Reference("Foreman-Mackey", 2013, "PASP", "125", "306", "emcee", "FROM posterior_summary"),
-)
+    bibtex: str
+    cited_as: str
+    title: str
 
 
 def owed(connection: Connection) -> tuple[list[str], list[Reference]]:
     """Sentences for the acknowledgements, and works to cite."""
+    from pybtex.database import parse_file
 
     def holds(query: str) -> bool:
         return connection.execute(f"SELECT EXISTS ({query})").fetchall() == [(True,)]
 
     sentences = [sentence for sentence, query in ((SWIFT, _HAS_SWIFT), (SWIFT_API, _HAS_ANALYSER)) if holds(query)]
-    return sentences, [reference for reference in REFERENCES if holds(reference.needed_if)]
+    # The file's own text is passed on, since pybtex would escape an & in a journal's name a second time.
+    texts, references = PATH.read_text().strip().split("\n\n"), []
+    for text, (key, entry) in zip(texts, parse_file(PATH).entries.items(), strict=True):
+        used_for, query = _NEEDED[key]
+        if holds(query):
+            fields = {name: re.sub(r"[{}\\]", "", value) for name, value in entry.fields.items()}
+            authors = " ".join(str(each).strip("{}").replace("others", "et al.") for each in entry.persons["author"])
+            place = ", ".join(fields[name] for name in ("year", "journal", "volume", "pages") if name in fields)
+            references.append(Reference(used_for, text, f"{authors} {place}", fields.get("title", "")))
+    return sentences, references
 
 
 def bibliography(connection: Connection) -> str:
     """A BibTeX file, with the acknowledgements as its first comment."""
     sentences, references = owed(connection)
-    return "\n".join(
-        ["".join(f"% Acknowledgements: {sentence}\n" for sentence in sentences), *(r.bibtex for r in references)]
-    )
+    heading = "".join(f"% Acknowledgements: {sentence}\n" for sentence in sentences)
+    return "\n".join([heading, *(f"% {each.used_for}\n{each.bibtex}\n" for each in references)])

@@ -1,145 +1,159 @@
-"""A light curve in the field's conventions."""
+"""A light curve in the field's conventions, with its reconstructions and fits."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator
 
+from grb_assets.arrays import Floats
 from grb_assets.curves.light_curve import CGS_FLUX, LightCurve
 from grb_assets.curves.plateau.fit import PlateauFit
+from grb_assets.curves.plateau.window import Selection
 from grb_assets.curves.reconstruction import Reconstruction
-from grb_assets.plots import style
+from grb_assets.plots.charts import Chart, Colour, Mark, Panel, broken, log_limits
 
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_MODEL_NAMES = {
+MODEL_NAMES = {
     "willingale": "Willingale",
     "bpl": "Broken power law",
     "sbpl": "Smooth break",
     "magnetar": "Magnetar",
     "two-component": "Prompt + afterglow",
 }
-_LINES = {"willingale": "--", "bpl": ":", "sbpl": "-.", "magnetar": (0, (6, 1, 1, 1, 1, 1)), "two-component": "-"}
+_MODEL_LINES: dict[str, tuple[Colour, tuple[float, ...]]] = {
+    "willingale": (Colour.RED, ()),
+    "bpl": (Colour.GREEN, (4, 2)),
+    "sbpl": (Colour.PURPLE, (6, 2, 1, 2)),
+    "magnetar": (Colour.ORANGE, (1, 1.5)),
+    "two-component": (Colour.WINE, (8, 2)),
+}
+_METHOD_COLOURS = (Colour.BLUE, Colour.SKY, Colour.OLIVE, Colour.GREY)
 _UNITS = {CGS_FLUX: "erg cm⁻² s⁻¹", "ct / s": "counts s⁻¹"}
-
+_LEAST_RESIDUAL_DEX = 0.25
+_ARROW = 1.8
+"""A limit's arrow ends this many times below it."""
 
 Filled = dict[str, Reconstruction]
 """Reconstructions by method. The first is drawn with its bands."""
 
 
-def figure(curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit] = ()) -> Figure:
-    """One curve with its reconstructions and its fits."""
-    return panels("", [(curve, filled, fits)])
+def chart(curve: LightCurve, filled: Filled, fits: Sequence[PlateauFit] = ()) -> Chart:
+    """The window and the residuals are those of the first fit."""
+    selection = fits[0].selection if fits else None
+    window = _window(selection) if selection else []
+    # An internal plateau's Willingale row holds the broken power law, which is drawn once.
+    solved = list({fit.solution.model.name: fit for fit in reversed(fits) if fit.solution}.values())[::-1]
+    time_limits = log_limits(curve.time_s, 0.1)
+    models = [_model(fit, time_limits) for fit in solved]
+    marks = [*window, *reconstructions(filled), *points(curve, selection), *models]
+    residuals = None
+    if fits and (solution := fits[0].solution) and selection:
+        end = 10 ** solution.values[:2]
+        marks.append(Mark("star", end[:1], end[1:], _MODEL_LINES[solution.model.name][0], "End of the plateau"))
+        residuals = _residuals(curve, fits[0], window, [_model(fit, time_limits, fits[0]) for fit in solved])
+    main = Panel(marks, flux_label(curve), log_limits(curve.flux, 0.3))
+    return Chart(title(curve), main, time_limits, _result(fits), residuals)
 
 
-def panels(heading: str, scenes: Sequence[tuple[LightCurve, Filled, Sequence[PlateauFit]]]) -> Figure:
-    """Up to four curves, two to a row."""
-    columns, rows = min(len(scenes), 2), -(-len(scenes) // 2)
-    made = Figure(figsize=(6.6 * columns, 4.6 * rows), layout="constrained")
-    for k, (curve, filled, fits) in enumerate(scenes):
-        log_axes(axes := made.add_subplot(rows, columns, k + 1))
-        axes.tick_params(which="both", direction="in", top=True, right=True)
-        draw_points(axes, curve)
-        draw_models(axes, filled, fits)
-        axes.set_title(title(curve, fits), parse_math=False, fontsize=11)
-        axes.legend(loc="lower left", fontsize=8, frameon=False)
-    if heading:
-        made.suptitle(heading, fontsize=14)
-    return made
+def spaced(name: str) -> str:
+    """A burst or a band as papers write it: GRB 060418, 0.3-10 keV."""
+    return (f"GRB {name[3:]}" if name.startswith("GRB") and name[3:4].isdigit() else name).replace("keV", " keV")
 
 
-def log_axes(axes: Axes) -> None:
-    """Make both axes logarithmic, with time along the bottom."""
-    axes.set(xscale="log", yscale="log", autoscale_on=False, xlabel="Time since trigger (s)")
-    for axis in (axes.xaxis, axes.yaxis):
-        # Superscript characters, since mathtext would take most of a figure's time.
-        axis.set_major_locator(LogLocator(numticks=9))
-        axis.set_major_formatter(FuncFormatter(lambda v, _: "10" + str(round(np.log10(v))).translate(_SUPERSCRIPTS)))
-        axis.set_minor_formatter(FuncFormatter(lambda *_: ""))
+def title(curve: LightCurve) -> str:
+    """The burst and its band."""
+    return spaced(curve.name or "") + ("" if curve.band == "unknown" else f" ({spaced(curve.band)})")
 
 
-def title(curve: LightCurve, fits: Sequence[PlateauFit]) -> str:
-    """The burst and its band, and the end of its plateau by the first model that has one."""
-    name = (curve.name or "").replace("GRB", "GRB ", 1)
-    if curve.band != "unknown":
-        name = f"{name} ({curve.band.replace('keV', ' keV')})"
+def unit_label(unit: str) -> str:
+    """A flux's unit, as it is printed."""
+    return _UNITS.get(unit, unit)
+
+
+def flux_label(curve: LightCurve) -> str:
+    """The quantity, with its unit."""
+    quantity = curve.quantity.replace("_", " ").capitalize()
+    return f"{quantity} ({unit_label(curve.unit)})" if curve.unit else quantity
+
+
+def points(curve: LightCurve, selection: Selection | None = None) -> list[Mark]:
+    """The measurements. Those that `selection` leaves out are grey."""
+    low = np.where(
+        curve.is_upper_limit, curve.flux / _ARROW, np.maximum(curve.flux - curve.flux_err_lo, curve.flux / 1e3)
+    )
+    return _with_bars(curve, selection, curve.flux, low, curve.flux + curve.flux_err_hi)
+
+
+def reconstructions(filled: Filled) -> list[Mark]:
+    """A line for each method."""
+    marks = []
+    for k, (method, each) in enumerate(filled.items()):
+        colour, dashes = _METHOD_COLOURS[k % len(_METHOD_COLOURS)], (2, 2) if k >= len(_METHOD_COLOURS) else ()
+        for sigmas in () if k else (1.96, 1):
+            sides = 10 ** (each.log_flux + np.outer([-sigmas, sigmas], each.log_flux_err))
+            marks.append(Mark("band", each.time_s, sides, colour, weight=0.18))
+        label = method if k else f"{method} (68%, 95%)"
+        marks.append(Mark("line", each.time_s, 10**each.log_flux, colour, label, 0.7, dashes))
+    return marks
+
+
+def _with_bars(curve: LightCurve, selection: Selection | None, value: Floats, low: Floats, high: Floats) -> list[Mark]:
+    time_s, is_limit = curve.time_s, curve.is_upper_limit
+    early_s, late_s = np.maximum(time_s - curve.time_err_lo, time_s / 100), time_s + curve.time_err_hi
+    is_cut = ~is_limit & ~selection.covers(np.log10(time_s)) if selection else np.zeros(len(time_s), bool)
+    groups = (
+        (Mark("dots", time_s, value, Colour.GREY, "Cut"), is_cut),
+        (Mark("dots", time_s, value, Colour.INK, "Fitted" if selection else "Measured"), ~is_cut & ~is_limit),
+        (Mark("limits", time_s, low, Colour.INK, "Upper limit"), is_limit),
+    )
+    marks = []
+    for mark, rows in groups:
+        if rows.any() and mark.y is not None:
+            bars_x = np.r_[broken(early_s[rows], late_s[rows]), broken(time_s[rows], time_s[rows])]
+            bars_y = np.r_[broken(value[rows], value[rows]), broken(low[rows], high[rows])]
+            marks += [
+                Mark("line", bars_x, bars_y, mark.colour, weight=0.35),
+                replace(mark, x=mark.x[rows], y=mark.y[rows]),
+            ]
+    return marks
+
+
+def _window(selection: Selection) -> list[Mark]:
+    shaded = (("Flares, cut", Colour.ORANGE, selection.flares), ("Bumps, fitted", Colour.GREEN, selection.bumps))
+    return [
+        *(Mark("spans", 10 ** np.array(spans), None, colour, label, 0.15) for label, colour, spans in shaded if spans),
+        Mark("edges", 10 ** np.array([selection.start, selection.end]), None, Colour.INK, "Window", 0.5, (2, 4)),
+    ]
+
+
+def _model(fit: PlateauFit, time_limits: tuple[float, float], less: PlateauFit | None = None) -> Mark:
+    """A model's flux in its window, or how many dex it lies above the fit `less`."""
+    assert fit.solution and fit.selection
+    name = fit.solution.model.name
+    start = np.log10(time_limits[0]) if name == "two-component" and not less else fit.selection.start
+    log_time = np.linspace(start, fit.selection.end, 120)
+    log_flux = fit.solution.log_flux(log_time)
+    values = log_flux - less.solution.log_flux(log_time) if less and less.solution else 10**log_flux
+    colour, dashes = _MODEL_LINES[name]
+    return Mark("line", 10**log_time, values, colour, MODEL_NAMES[name], dashes=dashes)
+
+
+def _residuals(curve: LightCurve, fit: PlateauFit, window: list[Mark], models: list[Mark]) -> Panel:
+    assert fit.solution and fit.selection
+    detected = curve.chosen(~curve.is_upper_limit)
+    measured = detected.detections()
+    miss = (measured.log_flux - fit.solution.log_flux(measured.log_time)).clip(-100, 100)
+    fitted = abs(miss[fit.selection.covers(measured.log_time)])
+    reach = float(1.25 * fitted.max(initial=_LEAST_RESIDUAL_DEX))
+    marks = _with_bars(detected, fit.selection, miss, miss - measured.log_err, miss + measured.log_err)
+    return Panel([*window, *marks, *models], "Residual (dex)", (-reach, reach), is_log=False)
+
+
+def _result(fits: Sequence[PlateauFit]) -> str:
+    """The end of the plateau, by the first model that has one."""
     for fit in fits:
         if fit.solution:
             log_ta = f"{fit.solution['log_ta']:.2f} ± {fit.solution.error('log_ta'):.2f}"
-            described = "internal plateau" if fit.kind == "internal" else _MODEL_NAMES[fit.model]
-            return f"{name}: log Tₐ = {log_ta}, {described}"
+            return f"log Tₐ = {log_ta}, {'internal plateau' if fit.kind == 'internal' else MODEL_NAMES[fit.model]}"
         if fit.intervals:
-            return f"{name}: still flat at its end, log Tₐ > {fit.intervals['log_ta'][0]:.2f}"
-    return f"{name}: no plateau fit" if fits else name
-
-
-def draw_points(axes: Axes, curve: LightCurve, reach: Sequence[float] = ()) -> None:
-    """The measured points, on axes that `log_axes` has prepared. They set the limits, with the point `reach`."""
-    axes.set_xlim(_limits(np.r_[curve.time_s, reach[:1]], 0.1))
-    axes.set_ylim(_limits(np.r_[curve.flux, reach[1:]], 0.3))
-    quantity, unit = curve.quantity.replace("_", " ").capitalize(), _UNITS.get(curve.unit, curve.unit)
-    axes.set_ylabel(f"{quantity} ({unit})" if unit else quantity, parse_math=False)
-    _points(axes, curve)
-
-
-def draw_models(axes: Axes, filled: Filled, fits: Sequence[PlateauFit]) -> None:
-    """Reconstructions and fits, over the points."""
-    first = next(iter(filled.values()), None)
-    for colour, (method, each) in zip(style.SERIES, filled.items(), strict=False):
-        for sigmas in (1.96, 1) if each is first else ():
-            low, high = (10 ** (each.log_flux + sign * sigmas * each.log_flux_err) for sign in (-1, 1))
-            axes.fill_between(each.time_s, low, high, color=colour, alpha=0.2, lw=0)
-        label = f"{method} (68%, 95%)" if each is first else method
-        axes.plot(each.time_s, 10**each.log_flux, color=colour, lw=1.1, label=label, zorder=3)
-    if fits:
-        _fits(axes, fits, first)
-
-
-def _limits(values: np.ndarray, margin_dex: float) -> tuple[float, float]:
-    """In half decades, and at least two decades apart, so that every axis has two labels."""
-    low, high = np.log10([values.min(), values.max()])
-    margin_dex = max(margin_dex, (2.05 - high + low) / 2)
-    return 10 ** (np.floor(2 * (low - margin_dex)) / 2), 10 ** (np.ceil(2 * (high + margin_dex)) / 2)
-
-
-def _points(axes: Axes, curve: LightCurve) -> None:
-    time_s, flux, is_limit = curve.time_s, curve.flux, curve.is_upper_limit
-    early_s, late_s = np.maximum(time_s - curve.time_err_lo, time_s / 100), time_s + curve.time_err_hi
-    low, high = (
-        np.where(is_limit, flux / 1.8, np.maximum(flux - curve.flux_err_lo, flux / 1e3)),
-        flux + curve.flux_err_hi,
-    )
-    # A limit's arrow is its bar and a marker. All bars are one broken line, which draws far faster than errorbar.
-    gap = np.full(len(flux), np.nan)
-    bars_x = np.column_stack([early_s, late_s, gap, time_s, time_s, gap])
-    bars_y = np.column_stack([flux, flux, gap, low, high, gap])
-    axes.plot(bars_x.ravel(), bars_y.ravel(), color="#444444", lw=0.5)
-    axes.plot(time_s[~is_limit], flux[~is_limit], ".", color="black", ms=2.5, label="Measured")
-    if is_limit.any():
-        axes.plot(time_s[is_limit], low[is_limit], "v", color="#444444", ms=4, label="Upper limit")
-
-
-def _fits(axes: Axes, fits: Sequence[PlateauFit], filled: Reconstruction | None) -> None:
-    if filled is not None:
-        strip = axes.get_xaxis_transform()
-        axes.fill_between(
-            filled.time_s, 0.98, 1, where=filled.in_gap.tolist(), transform=strip, color=style.GREY, lw=0, label="Gaps"
-        )
-    if selection := fits[0].selection:
-        for label, colour, intervals in (
-            ("Flares", style.ORANGE, selection.flares),
-            ("Bumps", style.GREEN, selection.bumps),
-        ):
-            for k, (start, end) in enumerate(intervals):
-                axes.axvspan(10**start, 10**end, color=colour, alpha=0.15, lw=0, label=None if k else label)
-    for fit in {each.solution.model.name: each for each in reversed(fits) if each.solution}.values():
-        if fit.solution and fit.selection:
-            start = np.log10(axes.get_xlim()[0]) if fit.model == "two-component" else fit.selection.start
-            log_time, log_ta = np.linspace(start, fit.selection.end, 200), fit.solution["log_ta"]
-            flux, label = 10 ** fit.solution.log_flux(log_time), _MODEL_NAMES[fit.solution.model.name]
-            axes.plot(
-                10**log_time, flux, linestyle=_LINES[fit.solution.model.name], color=style.RED, label=label, zorder=4
-            )
-            if fit.model == "willingale":
-                axes.plot(10**log_ta, 10 ** fit.solution["log_fa"], "*", color=style.RED, mec="white", ms=13, zorder=5)
+            return f"still flat at its end, log Tₐ > {fit.intervals['log_ta'][0]:.2f}"
+    return "no plateau fit" if fits else ""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Ellipse
@@ -11,6 +12,7 @@ from grb_assets.arrays import Floats
 from grb_assets.cosmology.selection import LOG_FA, LOG_FLUENCE_RANGE, LOG_TA
 from grb_assets.plots import style
 from grb_assets.plots.calibration import LABELS, Columns
+from grb_assets.plots.charts import SERIES
 
 _CONTOURS = {1.51: 0.35, 2.49: 0.12}
 """The opacity of the ellipses that hold 68% and 95% of a normal distribution, by their radius in sigma."""
@@ -18,8 +20,8 @@ _CONTOURS = {1.51: 0.35, 2.49: 0.12}
 
 def selection(chance: Floats, sample: Columns) -> Figure:
     """The measured selection function, where plateaus were injected, with the sample on it."""
-    figure = Figure(figsize=(6.4, 5), layout="constrained")
-    axes, log_fluence = figure.add_subplot(), LOG_TA[:, None] + LOG_FA
+    figure = style.figure_of(axes := style.new_axes())
+    log_fluence = LOG_TA[:, None] + LOG_FA
     is_outside = (log_fluence < LOG_FLUENCE_RANGE[0]) | (log_fluence > LOG_FLUENCE_RANGE[1])
     image = axes.pcolormesh(
         LOG_TA, LOG_FA, np.ma.array(chance, mask=is_outside).T, cmap="cividis", vmin=0, vmax=1, rasterized=True
@@ -29,15 +31,15 @@ def selection(chance: Floats, sample: Columns) -> Figure:
     axes.set(
         xlabel=r"$\log\,(T_a\ /\ \mathrm{s})$, observed", ylabel=r"$\log\,(F_a\ /\ \mathrm{erg\ cm^{-2}\ s^{-1}})$"
     )
-    axes.legend(frameon=False, loc="upper right")
+    style.legend(axes)
     figure.colorbar(image, label="Chance that a plateau is kept")
     return figure
 
 
 def comparison(chains: Mapping[str, Columns]) -> Figure:
     """Each sample's default posterior, as its 68% and 95% ellipses."""
-    figure = Figure(figsize=(10, 4.8), layout="constrained")
-    colours = [style.SERIES[k % len(style.SERIES)] for k in range(len(chains))]
+    figure = style.new_figure(1.45, 0.85)
+    colours = [style.colour(SERIES[k % len(SERIES)]) for k in range(len(chains))]
     for axes, pair in zip(figure.subplots(1, 2), (("a", "b"), ("a", "sigma_int")), strict=True):
         for chain, colour in zip(chains.values(), colours, strict=True):
             draws = np.array([chain[name].ravel() for name in pair])
@@ -46,12 +48,12 @@ def comparison(chains: Mapping[str, Columns]) -> Figure:
             for radius, opacity in _CONTOURS.items():
                 width, height = 2 * radius * np.sqrt(variances)
                 axes.add_patch(
-                    Ellipse(centre, width, height, angle=angle, facecolor=(colour, opacity), edgecolor=colour)
+                    Ellipse(centre, width, height, angle=angle, facecolor=to_rgba(colour, opacity), edgecolor=colour)
                 )
             axes.plot(*centre, "+", color=colour)
-        axes.set(xlabel=LABELS[pair[0]], ylabel=LABELS[pair[1]])
+        style.with_ticks(axes).set(xlabel=LABELS[pair[0]], ylabel=LABELS[pair[1]])
     handles = [Line2D([], [], color=colour, lw=6) for colour in colours]
     legend = figure.legend(handles, list(chains), loc="outside upper center", ncols=min(len(chains), 5), frameon=False)
     for text in legend.get_texts():
-        text.set_parse_math(False)
+        text.set(parse_math=False, usetex=False)
     return figure

@@ -5,6 +5,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from grb_assets.plots import style
+from grb_assets.plots.charts import Colour
 
 _PANELS = {
     "median_excess": ("Median excess error (dex²)", None),
@@ -18,7 +19,9 @@ def gap_benchmark(rows: list[dict[str, Any]]) -> Figure:
     """Rows of `gap_benchmark` as bars. Lower is better on the left; the dashed line is right on the right."""
     figure = Figure(figsize=(10, 1.4 + 0.35 * len(rows)), layout="constrained")
     for axes, (column, (label, ideal)) in zip(figure.subplots(1, 4, sharey=True), _PANELS.items(), strict=True):
-        bars = axes.barh([row["method"] for row in rows][::-1], [row[column] for row in rows][::-1], color=style.SKY)
+        bars = axes.barh(
+            [row["method"] for row in rows][::-1], [row[column] for row in rows][::-1], color=style.colour(Colour.SKY)
+        )
         axes.bar_label(bars, fmt="{:.0%}" if ideal else "{:.4f}", label_type="center", fontsize=8)
         axes.set_xlabel(label)
         axes.locator_params(axis="x", nbins=4)

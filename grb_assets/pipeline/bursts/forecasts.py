@@ -60,10 +60,11 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
 
 
 def _draws(inputs: Inputs) -> dict[str, bytes]:
-    from grb_assets.plots.previews import forecast_preview
+    from grb_assets.plots.forecasts import chart
+    from grb_assets.plots.previews import preview
 
     stored = _of_fullest(inputs)
-    return {"forecast": forecast_preview(*stored)} if stored and is_live(stored[1]) else {}
+    return {"forecast": preview(chart(*stored))} if stored and is_live(stored[1]) else {}
 
 
 FORECASTS: Asset = Asset(
@@ -71,6 +72,7 @@ FORECASTS: Asset = Asset(
     group="forecasts",
     scope=BURSTS,
     reads=(RAW_LIGHT_CURVES, POPULATION_FORECASTER),
+    version="2",
     compute=_compute,
     shows=_shows,
     draws=_draws,

@@ -51,10 +51,11 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
 
 
 def _draws(inputs: Inputs) -> dict[str, bytes]:
+    from grb_assets.plots.light_curves import chart
     from grb_assets.plots.previews import preview
 
     curve = fullest(curves_by_band(inputs))
-    return {"fit": preview(curve, {}, fits_by_band(inputs)[curve.band])}
+    return {"fit": preview(chart(curve, {}, fits_by_band(inputs)[curve.band]))}
 
 
 PLATEAU_FITS = Asset(

@@ -194,9 +194,10 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
 
 
 def _draws(inputs: Inputs) -> dict[str, bytes]:
+    from grb_assets.plots.light_curves import chart
     from grb_assets.plots.previews import preview
 
-    return {"measured": preview(fullest(curves_by_band(inputs)), {})}
+    return {"measured": preview(chart(fullest(curves_by_band(inputs)), {}))}
 
 
 RAW_LIGHT_CURVES = Asset(

@@ -112,11 +112,12 @@ def _shows_curves(inputs: Inputs) -> dict[str, Any]:
 
 
 def _draws_curves(inputs: Inputs) -> dict[str, bytes]:
+    from grb_assets.plots.light_curves import chart
     from grb_assets.plots.previews import preview
 
     filled = reconstructions_by_band(inputs)
     curve = fullest({band: curve for band, curve in curves_by_band(inputs).items() if band in filled})
-    return {inputs.variant: preview(curve, {inputs.variant: filled[curve.band]})}
+    return {inputs.variant: preview(chart(curve, {inputs.variant: filled[curve.band]}))}
 
 
 SYMLOG_BATCHES = Asset(

@@ -57,12 +57,13 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
 
 def _draws(inputs: Inputs) -> dict[str, "Figure"]:
     from grb_assets.plots import calibration as plots
+    from grb_assets.plots.style import titled
 
     found, (network,) = stored_distances(inputs), inputs.rows(DISTANCE_NETWORK)
     curve = distances_at(inputs, np.geomspace(0.011, max(1.03 * found.z.max(), 2.5), 200))
     figure = plots.distances(curve, found, inputs.table(PANTHEON_PLUS), network["z_max"])
     return {
-        "distances": plots.titled(
+        "distances": titled(
             figure, f"Sample: {inputs.key}, network {inputs.variant} on {network['anchor'] or 'pantheon'}"
         )
     }

@@ -17,6 +17,7 @@ from grb_assets.pipeline.engine.inputs import Inputs
 from grb_assets.pipeline.engine.output import Output
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -36,12 +37,18 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
     return {"highest redshift": float(rows["z"].max()), "median error (mag)": round(float(np.median(error_mag)), 2)}
 
 
-def _draws(inputs: Inputs) -> dict[str, "Figure"]:
-    from grb_assets.plots import calibration as plots
+def draw(inputs: Inputs, axes: "Axes | None" = None) -> "Figure":
+    """In `axes`, or in a new figure."""
+    from grb_assets.plots import plane
 
     b = default_rows(inputs)["b"]
-    figure = plots.hubble_diagram(inputs.table(HUBBLE_DIAGRAM), inputs.table(PANTHEON_PLUS), b["median"], b["sd"])
-    return {"hubble_diagram": plots.titled(figure, f"Sample: {inputs.key}")}
+    return plane.hubble_diagram(inputs.table(HUBBLE_DIAGRAM), inputs.table(PANTHEON_PLUS), b["median"], b["sd"], axes)
+
+
+def _draws(inputs: Inputs) -> dict[str, "Figure"]:
+    from grb_assets.plots.style import titled
+
+    return {"hubble_diagram": titled(draw(inputs), f"Sample: {inputs.key}")}
 
 
 HUBBLE_DIAGRAM = Asset(

@@ -23,6 +23,7 @@ from grb_assets.pipeline.engine.workers import spread
 from grb_assets.pipeline.settings import CalibrationSettings
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _GROUPS = {"main": list(analyses.MAIN), "evolution": [analyses.EVOLUTION], "grid": analyses.grid()}
@@ -85,12 +86,13 @@ def _shows_chains(inputs: Inputs) -> dict[str, Any]:
 
 def _draws_chains(inputs: Inputs) -> dict[str, "Figure"]:
     from grb_assets.plots import calibration as plots
+    from grb_assets.plots.style import titled
 
     if not (summary := _quoted(inputs)):
         return {}
     name = summary[0]["analysis"]
     figure = plots.corner_plot(by_value(inputs.table(MCMC_POSTERIORS), "analysis")[name], summary)
-    return {f"corner_{name}": plots.titled(figure, f"Sample: {inputs.key}, analysis {name}")}
+    return {f"corner_{name}": titled(figure, f"Sample: {inputs.key}, analysis {name}")}
 
 
 def default_rows(inputs: Inputs) -> dict[str, dict[str, Any]]:
@@ -114,17 +116,23 @@ def _shows_summary(inputs: Inputs) -> dict[str, Any]:
     }
 
 
+def draw_plane(inputs: Inputs, axes: "Axes | None" = None) -> "Figure":
+    """The default analysis, in `axes` or in a new figure."""
+    from grb_assets.plots import plane
+
+    medians = {name: row["median"] for name, row in default_rows(inputs).items()}
+    return plane.edge_on(stored_sample(inputs), stored_distances(inputs), medians, axes)
+
+
 def _draws_summary(inputs: Inputs) -> dict[str, "Figure"]:
     from grb_assets.plots import calibration as plots
+    from grb_assets.plots.style import titled
 
     title = f"Sample: {inputs.key}"
     if inputs.variant == "grid":
-        return {"grid": plots.titled(plots.grid(inputs.rows(POSTERIOR_SUMMARY)), title)}
+        return {"grid": titled(plots.grid(inputs.rows(POSTERIOR_SUMMARY)), title)}
     if inputs.variant == "main":
-        medians = {row["parameter"]: row["median"] for row in _quoted(inputs)}
-        return {
-            "plane": plots.titled(plots.plane_edge_on(stored_sample(inputs), stored_distances(inputs), medians), title)
-        }
+        return {"plane": titled(draw_plane(inputs), title)}
     return {}
 
 

@@ -114,11 +114,11 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
 def _draws(inputs: Inputs) -> dict[str, "Figure"]:
     if not isinstance(selection := stored_selection(inputs), Measured):
         return {}
-    from grb_assets.plots import calibration as plots
     from grb_assets.plots import samples
+    from grb_assets.plots.style import titled
 
     figure = samples.selection(selection.chance, inputs.table(PLATEAU_SAMPLE))
-    return {"selection": plots.titled(figure, f"Sample: {inputs.key}")}
+    return {"selection": titled(figure, f"Sample: {inputs.key}")}
 
 
 _OF_LAKE = Read(RAW_LIGHT_CURVES, when=is_of_lake, is_followed=False, through=LAKE_PLATEAUS)

@@ -19,9 +19,10 @@ _SUMMARY = """
 def corner(connection: Connection, sample: str | None, analysis: str) -> tuple[str, "Figure"]:
     """A file's stem, and the corner plot."""
     from grb_assets.plots import calibration as plots
+    from grb_assets.plots.style import titled
 
     chain, summary = products.chain(connection, sample, analysis), rows(connection, _SUMMARY, sample, analysis)
-    figure = plots.titled(plots.corner_plot(chain, summary), f"Sample: {summary[0]['sample']}, analysis {analysis}")
+    figure = titled(plots.corner_plot(chain, summary), f"Sample: {summary[0]['sample']}, analysis {analysis}")
     return f"corner_{summary[0]['sample']}_{analysis}", figure
 
 

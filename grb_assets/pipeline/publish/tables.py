@@ -90,6 +90,13 @@ def stale_in(connection: Connection, sql: str) -> list[str]:
     return [line for (line,) in connection.execute(query.replace("$1", quoted(sql.lower()))).fetchall()]
 
 
+def unfresh(connection: Connection) -> dict[str, str]:
+    """Why each burst or sample that is stale or has failed is so."""
+    query = """SELECT partition, first(reason ORDER BY state, rowid) FROM asset_status
+               WHERE state IN ('stale', 'missing', 'failed') AND partition IS NOT NULL GROUP BY partition"""
+    return dict(connection.execute(query).fetchall())
+
+
 def columns(connection: Connection, sql: str, *parameters: Any) -> Columns:
     """A query's columns."""
     return to_columns(connection.sql(sql, params=parameters).to_arrow_table())

@@ -1,53 +1,55 @@
 """The report's HTML. Templates escape everything, so users' text stays text."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from grb_assets.digits import rounded
 from grb_assets.files import write_atomically
+from grb_assets.plots import light_curves
+from grb_assets.plots.charts import power_of_ten
+from grb_assets.plots.site import svg
 
-Rows = list[dict[str, Any]]
-
-
-@dataclass(frozen=True)
-class Section:
-    """Part of a page. Paths are relative to the page."""
-
-    title: str = ""
-    text: str = ""
-    images: Sequence[str] = ()
-    tables: Mapping[str, Rows] = field(default_factory=dict)
-    has_pdfs: bool = False
-    link: str = ""
+_FOLDERS = re.compile(r"""(?<![^\s"'(=])(?:/|[A-Za-z]:\\+)(?=\S)(?:[^/\\"'\n:]+[/\\]+)+""")
 
 
-def write_index(folder: Path, bursts: Rows, *, is_simulated: bool) -> None:
-    """The first page, with its style and script."""
-    for name in ("report.css", "table.js"):
-        write_atomically(folder / name, Path(__file__).with_name(name).read_bytes())
-    title = "Simulated bursts" if is_simulated else "Bursts"
-    write_atomically(
-        folder / "index.html",
-        _templates().get_template("index.html").render(title=title, bursts=bursts, root="").encode(),
-    )
+def write_page(folder: Path, page: str, template: str, **content: Any) -> None:
+    """Fill a template of this package. `page` is relative to the site's `folder`."""
+    html = _templates().get_template(f"{template}.html").render(root="../" * page.count("/"), **content)
+    write_atomically(folder / page, html.encode(), durably=False)
 
 
-def write_page(path: Path, title: str, sections: Sequence[Section], depth: int = 0) -> None:
-    """A page `depth` folders below the first."""
-    page = _templates().get_template("page.html").render(title=title, sections=sections, root="../" * depth)
-    write_atomically(path, page.encode())
+def write_scripts(folder: Path, data: dict[str, Any]) -> None:
+    """The style and the scripts, which know `data` as LAKE. A page that is opened as a file cannot fetch it."""
+    for path in (path for pattern in ("*.css", "*.js") for path in Path(__file__).parent.glob(pattern)):
+        write_atomically(folder / path.name, path.read_bytes())
+    write_atomically(folder / "lake.js", f"const LAKE = {json.dumps(data, separators=(',', ':'))};\n".encode())
 
 
-def _cell(value: Any) -> str:
+def _number(value: Any, error: float | None = None) -> str:
+    """A cell of any type, and a number with its error."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3f}" if abs(value) >= 0.1 else f"{value:.3g}"
-    return "" if value is None else str(value)
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    digits = rounded(value, error)
+    text = " ± ".join([digits.value, *digits.errors]).replace("-", "\N{MINUS SIGN}")
+    if not digits.exponent:
+        return text
+    return f"{f'({text})' if digits.errors else text} \N{MULTIPLICATION SIGN} {power_of_ten(digits.exponent)}"
+
+
+def _seconds(time_s: float) -> str:
+    return f"{float(f'{time_s:.3g}'):,.10g}"
+
+
+def _without_folders(text: str | None) -> str:
+    """A report is passed around, so of an absolute path it shows only the file's name."""
+    return _FOLDERS.sub("", text or "")
 
 
 @cache
@@ -58,6 +60,16 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    environment.filters["cell"] = _cell
+    environment.filters |= {
+        "number": _number,
+        "pm": lambda row, name: _number(row[name], row[f"{name}_err"]),
+        "seconds": _seconds,
+        "without_folders": _without_folders,
+        "spaced": light_curves.spaced,
+        "unit": light_curves.unit_label,
+        "drawn": svg.drawn,
+    }
+    environment.globals["MODELS"] = light_curves.MODEL_NAMES
     return environment

@@ -29,7 +29,7 @@ test: install
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-# Needs PostgreSQL, Redis and Chromium: apt-get install postgresql redis-server chromium
+# Needs PostgreSQL, Redis, Chromium and LaTeX: apt-get install postgresql redis-server chromium texlive-latex-base
 test-services: .venv/installed-cluster
 	$(BIN)/pytest -m services
 

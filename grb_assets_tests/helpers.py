@@ -1,5 +1,6 @@
 """Simulated bursts in the forms that the product reads, and ways to drive it."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -167,3 +168,15 @@ def mock_sample(count, rng, a=-0.9, b=0.55, c0=22.4, sigma_int=0.3, k=0.0):
     errors = dict.fromkeys(["log_t_err", "log_fx_err", "log_fpeak_err"], error)
     zeros = dict.fromkeys(["cov_t_fx", "log_k_plateau", "log_k_plateau_err", "log_k_prompt", "log_k_prompt_err"], zero)
     return PlateauSample(grb=names, z=z, log_t_rest=log_t, log_fx=log_fx, log_fpeak=log_fpeak, **errors, **zeros)
+
+
+def compile_latex(folder, source, with_bibtex=False):
+    """The log of a document that must compile, and keep inside its margins."""
+    (folder / "paper.tex").write_text(source)
+    latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper"]
+    for command in [latex, ["bibtex", "paper"], latex, latex] if with_bibtex else [latex, latex]:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+    log = (folder / "paper.log").read_text(errors="replace")
+    assert not re.findall(r"(?:Overfull|Float too large|Missing character).*", log)
+    return log

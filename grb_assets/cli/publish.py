@@ -9,7 +9,7 @@ import typer
 
 from grb_assets.cli import display
 from grb_assets.cli.options import DEFAULT_LAKE, LakePath, environment
-from grb_assets.errors import InputError
+from grb_assets.errors import InputError, NoResultError
 
 if TYPE_CHECKING:
     from grb_assets.pipeline.engine.environment import Environment
@@ -30,11 +30,15 @@ def export(
     analysis: Annotated[str, typer.Option(help="chains: an analysis, or a cosmology such as wcdm_both.")] = "default",
     method: Annotated[str, typer.Option(help="A burst: which reconstruction.")] = "bilstm",
     band: Annotated[str | None, typer.Option(help="A burst: which band, if it has several.")] = None,
+    caption: Annotated[str | None, typer.Option(help="LaTeX: the caption's first words, as plain text.")] = None,
+    width_cm: Annotated[
+        float, typer.Option(help="LaTeX: the text's width; a wider table is set in parts.", min=8, max=100)
+    ] = 12.1,
     overwrite: Overwrite = False,
     lake: LakePath = DEFAULT_LAKE,
 ) -> None:
     """Write a table with its units, chains for GetDist (.txt) or ArviZ (.nc), a filled curve, or the references."""
-    from grb_assets.lake import citations, products
+    from grb_assets.lake import citations, latex, products
     from grb_assets.lake import export as tables
     from grb_assets.lake.store import Lake
     from grb_assets.pipeline.publish.outputs import write_exports
@@ -51,7 +55,7 @@ def export(
         for warning in stale_in(connection, named):
             display.note(f"warning: {warning}")
         if kind == "getdist":
-            contents = products.getdist_files(products.chain(connection, sample, analysis))
+            contents = products.getdist_files(products.chain(connection, sample, analysis), analysis)
             files = {out.with_suffix(suffix): data for suffix, data in contents.items()}
         elif kind == "arviz":
             files = {out: products.arviz_file(products.chain(connection, sample, analysis))}
@@ -63,7 +67,8 @@ def export(
             display.finish(unknown)
             files = {out: products.filled_qdp(connection, found[0], method, band)}
         else:
-            files = {out: tables.table_bytes(connection, f"FROM {what}" if what.isidentifier() else what, kind)}
+            layout = latex.Layout(out.stem, caption, width_cm)
+            files = {out: tables.table_bytes(connection, f"FROM {what}" if what.isidentifier() else what, kind, layout)}
     write_exports(files, overwrite=overwrite)
     for path in files:
         (print if path.is_file() and not path.is_symlink() else display.note)(path)
@@ -76,6 +81,10 @@ def plot(
     ],
     *,
     out: Annotated[Path | None, typer.Option(help="A folder. Without it, one burst's figure is also opened.")] = None,
+    kind: Annotated[
+        Literal["curve", "luminosity", "forecast"],
+        typer.Option(help="A burst's curve with its fits, its luminosity against the other bursts', or its forecasts."),
+    ] = "curve",
     method: Annotated[str | None, typer.Option(help="Show only this reconstruction.")] = None,
     sample: Annotated[str | None, typer.Option(help="corner: which sample, if the lake has several.")] = None,
     analysis: Annotated[str, typer.Option(help="corner: an analysis, or a cosmology such as wcdm_both.")] = "default",
@@ -84,7 +93,7 @@ def plot(
 ) -> None:
     """Draw figures as PNG and PDF, by default in LAKE/figures."""
     from grb_assets.pipeline.publish import chain_figures, figures, tables
-    from grb_assets.plots import light_curves
+    from grb_assets.plots import drawing
     from grb_assets.sources.names import lake_key, resolve
 
     env = environment(lake)
@@ -94,19 +103,24 @@ def plot(
     found, unknown = resolve([name for name in names if name not in _NOT_BURSTS], store.names())
     problems = list(map(str, unknown))
     with tables.connect(store) as connection:
-        scenes = figures.scenes(connection, found)
+        scenes, behind = figures.scenes(connection, found), tables.unfresh(connection)
+        for name in behind.keys() & scenes.keys():
+            display.note(f"warning: the results of {name} are out of date: {behind[name]}")
         problems += [
             f"{name} has no curve: {store.record(f'bursts/{name}').reason}" for name in found if name not in scenes
         ]
         for name, bands in scenes.items():
-            if method and not any(method in scene.filled for scene in bands):
-                problems.append(f"{name} has no reconstruction by {method}; run it with --method {method}")
-                continue
-            for scene in (figures.only(each, method) for each in bands):
-                stem = name if len(bands) == 1 else f"{name}-{lake_key(scene.curve.band)}"
-                paths += figures.save(
-                    light_curves.figure(scene.curve, scene.filled, scene.fits), folder / stem, overwrite=overwrite
-                )
+            charts, refusal = {}, ""
+            for scene in bands:
+                band = [lake_key(scene.curve.band)] if len(bands) > 1 else []
+                stem = "-".join([name, *band] if kind == "curve" else [name, *band, kind])
+                try:
+                    charts[stem] = figures.chart(connection, scene, kind, method)
+                except NoResultError as error:
+                    refusal = str(error)
+            problems += [] if charts else [refusal]
+            for stem, chart in charts.items():
+                paths += figures.save(drawing.figure(chart), folder / stem, overwrite=overwrite)
         for name, figure in figures.by_class(connection, method) if "classes" in names else ():
             paths += figures.save(figure, folder / name, overwrite=overwrite)
         if "corner" in names:

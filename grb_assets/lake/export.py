@@ -2,13 +2,14 @@
 
 import io
 import json
-import re
 import warnings
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
+from grb_assets.lake import latex
 from grb_assets.lake.database import Connection
 from grb_assets.lake.spreadsheet import write_csv
 from grb_assets.lake.tables import TABLES
@@ -17,19 +18,9 @@ FORMATS = {"csv": "csv", "ecsv": "ecsv", "fits": "fits", "vot": "votable", "xml"
 """By file suffix."""
 _IN_FLUX_UNIT = {"flux": "{}", "flux_err_lo": "{}", "flux_err_hi": "{}"}
 _IN_FLUX_UNIT |= dict.fromkeys(["log_flux", "log_fa", "joint_log_fa", "steep_log_flux"], "dex({})")
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": "$<$",
-    ">": "$>$",
-    "±": r"$\pm$",
-    "\n": " ",
-}
-_LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
 
 
-def table_bytes(connection: Connection, query: str, file_format: str) -> bytes:
+def table_bytes(connection: Connection, query: str, file_format: str, layout: latex.Layout) -> bytes:
     """The result of `query`. Columns keep the units and meanings that their names have in the lake."""
     result = connection.execute(query)
     names, rows = [column[0] for column in result.description or ()], result.fetchall()
@@ -37,37 +28,48 @@ def table_bytes(connection: Connection, query: str, file_format: str) -> bytes:
         write_csv(text := io.StringIO(), names, rows)
         return text.getvalue().encode()
 
-    from astropy.io.ascii import masked
+    cells = dict(zip(_distinct(names), zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
+    # A name can stand in several tables. Those that the query mentions come first.
+    mentioned = [table for table in TABLES.values() if table.name in query.lower()]
+    declared = {column.name: column for table in [*TABLES.values(), *mentioned[::-1]] for column in table.columns}
+    units = {name: column.unit for name, column in declared.items()}
+    if flux_unit := _flux_unit(connection, query, cells):
+        units |= {name: form.format(flux_unit) for name, form in _IN_FLUX_UNIT.items()}
+    if file_format == "latex":
+        subject = mentioned[0].meaning if len(mentioned) == 1 else ""
+        return latex.table(cells, units, subject, layout).encode()
+
     from astropy.table import Table
     from astropy.utils.exceptions import AstropyWarning
 
-    cells = dict(zip(_distinct(names), zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
-    known = connection.execute("SELECT DISTINCT grb, flux_unit FROM raw_light_curves").fetchall()
-    bursts = set(map(str, cells.get("grb", ()))) or {grb for grb, _ in known if f"'{grb}'" in query}
-    units = set(cells.get("flux_unit") or [unit for grb, unit in known if grb in bursts or not bursts])
-    flux_unit = units.pop() if len(units) == 1 else None
-    table = Table([_column(name, values, query, flux_unit, file_format) for name, values in cells.items()])
-    if file_format in ("fits", "votable"):
-        # astropy warns of erg, which VOUnit deprecates and the field uses, and of long FITS comments.
-        with warnings.catch_warnings(action="ignore", category=AstropyWarning):
-            table.write(sink := io.BytesIO(), format=file_format)
-        return sink.getvalue()
-    options = (
-        {"latexdict": {"header_end": r"\hline"}, "fill_values": [(masked, "--")]} if file_format == "latex" else {}
-    )
-    table.write(text := io.StringIO(), format=f"ascii.{file_format}", **options)
-    return text.getvalue().encode()
+    meanings = {name: column.meaning for name, column in declared.items()}
+    table = Table([_column(name, cells[name], meanings.get(name), units.get(name), file_format) for name in cells])
+    if file_format == "ecsv":
+        table.write(text := io.StringIO(), format="ascii.ecsv")
+        return text.getvalue().encode()
+    # astropy warns of erg, which VOUnit deprecates and the field uses, and of long FITS comments.
+    with warnings.catch_warnings(action="ignore", category=AstropyWarning):
+        table.write(sink := io.BytesIO(), format=file_format)
+    return sink.getvalue()
 
 
 def _distinct(names: list[str]) -> list[str]:
     return [name if name not in names[:k] else f"{name}_{k}" for k, name in enumerate(names)]
 
 
-def _column(name: str, values: tuple[Any, ...], query: str, flux_unit: str | None, file_format: str) -> Any:
+def _flux_unit(connection: Connection, query: str, cells: dict[str, Any]) -> str | None:
+    """None if the rows' bursts differ in it."""
+    known = connection.execute("SELECT DISTINCT grb, flux_unit FROM raw_light_curves").fetchall()
+    bursts = set(map(str, cells.get("grb", ()))) or {grb for grb, _ in known if f"'{grb}'" in query}
+    units = set(cells.get("flux_unit") or [unit for grb, unit in known if grb in bursts or not bursts])
+    return units.pop() if len(units) == 1 else None
+
+
+def _column(name: str, values: tuple[Any, ...], meaning: str | None, unit: str | None, file_format: str) -> Any:
     from astropy.table import Column, MaskedColumn
 
     sample = next((value for value in values if value is not None), 0.0)
-    if isinstance(sample, bool | int | float) or type(sample).__name__ == "Decimal":
+    if isinstance(sample, bool | int | float | Decimal):
         data = np.array([value or 0 for value in values], type(sample) if isinstance(sample, int) else float)
     else:
         texts = [
@@ -75,27 +77,15 @@ def _column(name: str, values: tuple[Any, ...], query: str, flux_unit: str | Non
         ]
         data = np.array([_text(text, file_format) for text in texts], str)
     missing = [value is None for value in values]
-
-    # A name can stand in several tables. Those that the query mentions come first.
-    tables = sorted(TABLES.values(), key=lambda table: table.name not in query)
-    declared = next((column for table in tables for column in table.columns if column.name == name), None)
-    unit = _IN_FLUX_UNIT[name].format(flux_unit) if flux_unit and name in _IN_FLUX_UNIT else declared and declared.unit
     described = {
-        "unit": _unit(unit, file_format),
-        "description": f"{declared.meaning} [{unit}]" if declared and unit else declared and declared.meaning,
-    }
-    shown = {
         "name": _text(name, file_format),
-        "format": ".5g" if file_format == "latex" and data.dtype.kind == "f" else None,
+        "unit": _unit(unit, file_format),
+        "description": f"{meaning} [{unit}]" if meaning and unit else meaning,
     }
-    return (
-        MaskedColumn(data, mask=missing, **described, **shown) if any(missing) else Column(data, **described, **shown)
-    )
+    return MaskedColumn(data, mask=missing, **described) if any(missing) else Column(data, **described)
 
 
 def _text(text: str, file_format: str) -> str:
-    if file_format == "latex":
-        return re.sub("|".join(map(re.escape, _LATEX)), lambda match: _LATEX[match[0]], text)
     return text.encode("ascii", "backslashreplace").decode() if file_format == "fits" else text
 
 
@@ -104,7 +94,7 @@ def _unit(unit: str | None, file_format: str) -> Any:
     import astropy.units as u
 
     with suppress(ValueError, TypeError, u.UnitsError):
-        if unit and file_format in ("ecsv", "latex"):
+        if unit and file_format == "ecsv":
             return u.Unit(unit)
         if unit and "dex" not in unit:
             u.Unit(unit).to_string("fits")

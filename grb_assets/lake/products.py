@@ -7,8 +7,9 @@ import numpy as np
 
 from grb_assets.errors import InputError
 from grb_assets.lake.database import Connection
+from grb_assets.lake.latex.symbols import SYMBOLS
 
-_LATEX = {"a": "a", "b": "b", "c0": "C_0", "k": "k", "sigma_int": r"\sigma_{\rm int}", "omega_m": r"\Omega_m", "w": "w"}
+_PARAMETERS = ("a", "b", "c0", "k", "sigma_int", "omega_m", "w")
 _CHAINS = """
     SELECT * FROM (FROM mcmc_posteriors UNION ALL BY NAME
                    SELECT * EXCLUDE (model, data), model || '_' || data AS analysis FROM cosmology_posteriors)"""
@@ -31,16 +32,27 @@ def chain(connection: Connection, sample: str | None, analysis: str) -> dict[str
     columns = dict(zip((c[0] for c in result.description or ()), zip(*result.fetchall(), strict=True), strict=True))
     walkers = len(set(columns["walker"]))
     return {
-        name: np.reshape(columns[name], (walkers, -1)) for name in (*_LATEX, "log_prob") if columns[name][0] is not None
+        name: np.reshape(columns[name], (walkers, -1))
+        for name in (*_PARAMETERS, "log_prob")
+        if columns[name][0] is not None
     }
 
 
-def getdist_files(draws: dict[str, np.ndarray]) -> dict[str, bytes]:
-    """The contents of GetDist's files, by suffix."""
+def getdist_files(draws: dict[str, np.ndarray], analysis: str) -> dict[str, bytes]:
+    """The contents of GetDist's files, by suffix. Without the priors' ranges it would smooth across their ends."""
+    from grb_assets.cosmology import analyses, joint
+
     names, text = [name for name in draws if name != "log_prob"], io.BytesIO()
     density = draws["log_prob"].ravel()
     np.savetxt(text, np.column_stack([np.ones(len(density)), -density, *(draws[name].ravel() for name in names)]))
-    return {".txt": text.getvalue(), ".paramnames": "".join(f"{name}\t{_LATEX[name]}\n" for name in names).encode()}
+    # The grid's flat priors are not stored. Wherever one cuts the posterior, the draws reach its end.
+    is_narrow = any(each.name == analysis and each.prior == "flat" for each in analyses.grid())
+    ranges = {name: (draws[name].min(), draws[name].max()) if is_narrow else joint.BOUNDS[name] for name in names}
+    return {
+        ".txt": text.getvalue(),
+        ".paramnames": "".join(f"{name}\t{SYMBOLS[name].tex}\n" for name in names).encode(),
+        ".ranges": "".join(f"{name}\t{low}\t{high}\n" for name, (low, high) in ranges.items()).encode(),
+    }
 
 
 def arviz_file(draws: dict[str, np.ndarray]) -> bytes:

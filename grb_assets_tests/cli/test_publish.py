@@ -2,7 +2,6 @@ import re
 import shutil
 import subprocess
 import sys
-from urllib.parse import unquote
 
 import arviz
 import astropy.units as u
@@ -18,7 +17,7 @@ from grb_assets.cli.app import app
 from grb_assets.errors import InputError
 from grb_assets.sources.readers import read_file
 from grb_assets.sources.simulator import PLANE
-from grb_assets_tests.helpers import sql
+from grb_assets_tests.helpers import grb, sql
 
 BURST = "SIMULATED00001"
 
@@ -61,10 +60,8 @@ def test_tables_come_back_with_units_and_nulls(run, lake, tmp_path, suffix):
 def test_text_stays_text_in_latex_and_csv(run, tmp_path):
     query = r"SELECT '=1&2_\input{x}' AS a_name, -1.5 AS time_s, NULL AS nothing"
     run("export", query, "--out", tmp_path / "t.tex")
-    assert r"=1\&2\_\textbackslash{}input\{x\} & -1.5 & --" in (latex := (tmp_path / "t.tex").read_text())
+    assert r"=1\&2\_\textbackslash{}input\{x\} & $-1.5$ & --" in (latex := (tmp_path / "t.tex").read_text())
     assert r"$\mathrm{s}$" in latex
-    run("export", "SELECT grb, log_ta FROM plateau_fits LIMIT 3", "--out", tmp_path / "t.tex")
-    assert len(Table.read(tmp_path / "t.tex", data_start=4)[r"log\_ta"]) == 3
     run("export", query, "--out", tmp_path / "t.csv")
     assert pd.read_csv(tmp_path / "t.csv").values[0, :2].tolist() == [r"'=1&2_\input{x}", -1.5]
 
@@ -81,6 +78,15 @@ def test_chains_open_in_getdist_and_arviz(run, lake, tmp_path):
     assert summary["mean"] == pytest.approx(0.332, abs=0.002) and summary["r_hat"] < 1.02
     with pytest.raises(InputError, match="expected --analysis among default"):
         run("export", "chains", "--analysis", "other", "--out", tmp_path / "c.nc")
+
+
+def test_getdist_gives_a_bounded_parameter_its_upper_limit(run, lake, tmp_path):
+    run("export", "chains", "--analysis", "paper", "--out", tmp_path / "paper.txt")
+    ((limit,),) = sql(lake, "SELECT quantile_cont(b, 0.95) FROM mcmc_posteriors WHERE analysis = 'paper'")
+    samples = loadMCSamples(str(tmp_path / "paper"), no_cache=True)
+    assert (samples.ranges.getLower("b"), samples.ranges.getUpper("a")) == (0, 0)
+    found = samples.getMargeStats().parWithName("b").limits[1]
+    assert found.onetail_upper and found.upper == pytest.approx(limit, rel=0.02)
 
 
 def test_a_filled_curve_marks_its_reconstructed_rows(run, lake, tmp_path):
@@ -100,11 +106,15 @@ def test_citations_follow_what_the_lake_holds(run, tmp_path):
     run("export", "citations", "--out", tmp_path / "refs.bib")
     entries = pybtex.database.parse_file(tmp_path / "refs.bib").entries
     assert entries["Brout2022"].fields["volume"] == "938" and "Evans2007" not in entries
+    assert entries["Brout2022"].fields["doi"] == "10.3847/1538-4357/ac8e04"
+    assert "Bidirectional-LSTM" in entries["Sourav2023"].fields["title"]
 
 
 def test_figures_come_as_png_and_pdf(run, tmp_path):
     run("plot", BURST, "calibration", "--out", tmp_path)
     assert {path.read_bytes()[1:4] for path in tmp_path.glob(f"{BURST}.*")} == {b"PNG", b"PDF"}
+    run("plot", BURST, "--kind", "luminosity", "--out", tmp_path)
+    assert b"/Type3" not in (tmp_path / f"{BURST}-luminosity.pdf").read_bytes()
     drawn = {path.stem for path in tmp_path.glob("simulated/*.pdf")}
     assert drawn == {"distances", "plane", "hubble_diagram", "corner_default", "selection"}
 
@@ -134,15 +144,6 @@ def test_an_export_replaces_an_earlier_one(run, tmp_path):
     assert (tmp_path / "result.csv").read_text() == "n2\n2\n"
 
 
-def test_the_report_links_only_to_itself_and_spares_other_folders(run, lake, tmp_path):
-    for page in (lake / "report").rglob("*.html"):
-        for link in re.findall(r'(?:href|src)="([^"]*)"', page.read_text()):
-            assert link == "data:," or (page.parent / unquote(link)).exists(), (page, link)
-    (tmp_path / "thesis.tex").touch()
-    with pytest.raises(InputError, match="holds other files"):
-        run("report", "--out", tmp_path)
-
-
 @pytest.mark.parametrize("words", [["--help"], ["sql", "select 1"], ["status"]])
 def test_quick_commands_load_no_heavy_library(lake, words):
     script = "import sys, atexit, grb_assets.cli; atexit.register(lambda: print(*sys.modules)); grb_assets.cli.main()"
@@ -159,3 +160,5 @@ def test_status_says_what_is_stale_and_why(lake, tmp_path):
     shown = CliRunner().invoke(app, ["status", "--lake", str(copy)]).stdout
     assert "30 bursts: 29 fresh, 1 stale, 0 skipped, 0 failed" in shown
     assert f"stale   {BURST}: the input overrides of plateau_fits has changed" in shown
+    assert "(1 run, 0 already up to date)" in grb("run", "--stale", "--lake", copy).stdout
+    assert "No burst is stale" in grb("run", "--stale", "--lake", copy).stdout

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from grb_assets.api import calibrate, fit, fit_draws, forecast, open_lake, read, read_all, reconstruct
+    from grb_assets.api import calibrate, fit, fit_draws, forecast, open_lake, plot, read, read_all, reconstruct
 
-__all__ = ["calibrate", "fit", "fit_draws", "forecast", "open_lake", "read", "read_all", "reconstruct"]
+__all__ = ["calibrate", "fit", "fit_draws", "forecast", "open_lake", "plot", "read", "read_all", "reconstruct"]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +15,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
+import grb_assets
 from benchmarks import real_data
 from benchmarks.library_speed import seconds
 from grb_assets.arrays import generator
@@ -26,6 +28,7 @@ from grb_assets.errors import NoResultError
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.bursts import selection
 from grb_assets.pipeline.publish import figures, tables
+from grb_assets.plots.light_curves import chart
 from grb_assets.plots.previews import preview
 from grb_assets_tests.helpers import GRB, environment, mock_sample, process
 
@@ -96,17 +99,30 @@ def on_a_lake() -> Iterator[tuple[str, object]]:
             ("sql", "select count(*) from reconstructed_curves"),
             ("status",),
             ("export", "plateau_fits", "--out", f"{folder}/fits.fits"),
+            ("export", "swift_catalogue", "--out", f"{folder}/catalogue.tex"),
+            ("export", "citations", "--out", f"{folder}/refs.bib"),
             ("plot", "180418A", "--out", folder),
+            ("forecast", "180418A"),
+            ("run", "--stale"),
             ("report",),
             ("report",),
         ):
             yield (
-                f"grb {words[0]}, on 1 burst and on all",
+                f"grb {' '.join(words[:2])}, on 1 burst and on all",
                 "; ".join(str(cost(*words, *lake)) for lake in (small, full)),
             )
+        luminosity = cost("plot", "130427A", "--kind", "luminosity", "--out", folder, *full)
+        yield "grb plot --kind luminosity, among all", luminosity
+        yield from _by_name(Path(folder, "small"), Path(folder, "full"))
         yield "grb gap-benchmark", cost("gap-benchmark", *full)
         yield "grb import, 540 files", cost("import", real_data.DATA / "plateau_curves", *small)
         yield from _queries(Path(folder, "full"))
+
+
+def _by_name(*lakes: Path) -> Iterator[tuple[str, str]]:
+    for function in (grb_assets.read, grb_assets.reconstruct, grb_assets.forecast, grb_assets.fit, grb_assets.plot):
+        times = [seconds(partial(function, "180418A", lake=lake), 5) for lake in lakes]
+        yield f"Python's {function.__name__} by name, on 1 burst and on all", "; ".join(f"{t:.2f} s" for t in times)
 
 
 def _queries(lake: Path) -> Iterator[tuple[str, str]]:
@@ -122,6 +138,8 @@ def _queries(lake: Path) -> Iterator[tuple[str, str]]:
                 for source in ("reconstructed_curves", single)
             )
             yield f"SQL, {label}", f"{1e3 * ours:.1f} ms; on a single Parquet file {1e3 * theirs:.1f} ms"
+        for query in ("SELECT max(luminosity) FROM luminosity_curves", "FROM forecasts WHERE grb = 'GRB130427A'"):
+            yield f"SQL, {query}", f"{1e3 * seconds(lambda q=query: connection.execute(q).fetchall(), 31):.1f} ms"
 
 
 def calibration() -> Iterator[tuple[str, object]]:
@@ -163,7 +181,7 @@ def shares() -> Iterator[tuple[str, str]]:
     def previews() -> None:
         for scene in scenes:
             for filled, fits in (({}, []), ({}, scene.fits), (scene.filled, [])):
-                preview(scene.curve, filled, fits)
+                preview(chart(scene.curve, filled, fits))
 
     def without_dagster() -> None:
         process(env, selection.listed(env), method="bilstm")

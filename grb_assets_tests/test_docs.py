@@ -5,12 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from grb_assets.cli.app import app
 from grb_assets.lake import reference
 from grb_assets.pipeline.publish import diagram
-from grb_assets_tests.helpers import grb, sql
+from grb_assets_tests.helpers import compile_latex, grb, sql
 
 ROOT = Path(__file__).parents[1]
 
@@ -64,6 +66,16 @@ def test_the_tutorial_runs(data, tmp_path, monkeypatch):
         if number == 2:
             (tmp_path / "data_lake/overrides.csv").write_text(blocks("tutorial.md", "csv")[0])
         output = "".join(grb(*shlex.split(line)[1:], cwd=tmp_path).stdout for line in block.splitlines())
-        assert number != 2 or "3 run, 47 already up to date" in output
+        assert number != 2 or "(3 run, 0 already up to date)" in output
     assert (tmp_path / "paper/figures/platinum/grid.pdf").exists()
     assert "UK Swift Science Data Centre" in (tmp_path / "paper/refs.bib").read_text()
+    log = compile_latex(tmp_path / "paper", blocks("tutorial.md", "latex")[0], with_bibtex=True)
+    assert log.count("<use figures/") == 3 and "undefined" not in log
+
+
+def test_the_notebook_runs(demo, tmp_path):
+    shutil.copytree(demo / "grb_demo", tmp_path / "grb_demo")
+    notebook = nbformat.read(ROOT / "examples/first_study.ipynb", 4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": str(tmp_path)}}).execute()
+    shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum("image/png" in each for each in shown) == 4 and (tmp_path / "plane.pdf").exists()

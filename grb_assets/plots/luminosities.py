@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from grb_assets.arrays import Floats
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.plots import light_curves
-from grb_assets.plots.charts import Chart, Colour, Mark, Panel
+from grb_assets.plots.charts import Chart, Colour, Mark, Panel, log_limits
 
 TIME_LIMITS_S, LIMITS = (1.0, 1e8), (1e39, 1e54)
-"""The same for all bursts, so that their figures can be compared."""
+"""For a chart with an empty population, which is laid over an image of it."""
 
 
 @dataclass(frozen=True)
@@ -31,5 +33,10 @@ def chart(curve: LightCurve, z: float, log_l_per_flux: float, population: Popula
     factors |= dict.fromkeys(("flux", "flux_err_lo", "flux_err_hi"), 10**log_l_per_flux)
     at_rest = replace(curve, **{name: getattr(curve, name) * factor for name, factor in factors.items()})
     marks = [replace(mark, colour=Colour.RED) for mark in light_curves.points(at_rest)]
-    main = Panel([population.mark, *marks], "Isotropic luminosity (erg s⁻¹)", LIMITS)
-    return Chart(light_curves.title(curve), main, TIME_LIMITS_S, f"z = {z:g}", time_label="Rest-frame time (s)")
+    time_limits, limits = TIME_LIMITS_S, LIMITS
+    if len(population.luminosity):
+        is_drawn = ~np.isnan(population.luminosity)
+        time_limits = log_limits(np.r_[population.time_rest_s[is_drawn], at_rest.time_s], 0.1)
+        limits = log_limits(np.r_[population.luminosity[is_drawn], at_rest.flux], 0.3)
+    main = Panel([population.mark, *marks], "Isotropic luminosity (erg s⁻¹)", limits)
+    return Chart(light_curves.title(curve), main, time_limits, f"z = {z:g}", time_label="Rest-frame time (s)")

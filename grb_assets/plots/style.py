@@ -13,8 +13,8 @@ from grb_assets.files import FIGURE_MARK
 from grb_assets.plots.charts import SERIES, Colour
 
 _OURS: dict[Any, Any] = {
-    "figure.figsize": (7.0, 5.6),
-    "savefig.dpi": 150,
+    "figure.figsize": (5.8, 5.2),
+    "savefig.dpi": 180,
     "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
     "legend.frameon": False,
     "legend.fontsize": "small",

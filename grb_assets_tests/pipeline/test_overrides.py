@@ -78,3 +78,10 @@ def test_only_a_verdict_turns_off_the_test_for_a_plateau(env, fitter):
 def test_a_note_keeps_its_comment_signs(env):
     (env.lake.root / "overrides.csv").write_text('grb,note\n060418,"flare #2, or ! worse"\n060729,flare #3\n')
     assert [row["note"] for row in overrides.read(env.lake).rows.values()] == ["flare #2, or ! worse", "flare #3"]
+
+
+@pytest.mark.parametrize("note", ["N/A", "days", "mag"])
+@pytest.mark.parametrize("name", ["GRB060418", "MINE"])
+def test_a_first_row_is_not_taken_for_a_row_of_units(env, name, note):
+    (env.lake.root / "overrides.csv").write_text(f"grb,t_start_s,verdict,note\n{name},,reject,{note}\n")
+    assert overrides.read(env.lake).windows[name].verdict == "reject"

@@ -12,7 +12,20 @@ def test_plus_and_minus_may_hold_bounds_or_errors(cells):
     np.testing.assert_allclose([curve.flux_err_hi, curve.flux_err_lo], [[2e-12] * 3, [1e-12] * 3])
 
 
-def test_a_filter_that_is_written_once_for_many_rows_is_refused():
-    rows = "".join(f"{1000 + k},18.{k},0.1,{band}\n" for k, band in enumerate(["R", "", "", "V", "", ""]))
+@pytest.mark.parametrize("bands", ["R,,,V,,", "R,,V,B,I,"])
+def test_a_filter_that_is_written_once_for_many_rows_is_refused(bands):
+    rows = "".join(f"{1000 + k},18.{k},0.1,{band}\n" for k, band in enumerate(bands.split(",")))
     with pytest.raises(InputError, match="write it in every row"):
         read_bytes(f"time [s],mag,mag_err,filter\n{rows}".encode(), "own.csv")
+
+
+def test_blocks_between_empty_lines_are_one_curve_unless_they_disagree():
+    def read(later_times, later_flux):
+        blocks = (((100, 200, 300), 1e-11), (later_times, later_flux))
+        text = "\n".join("".join(f"{time} {flux} 1e-12\n" for time in times) for times, flux in blocks)
+        return read_bytes(f"time flux flux_err\n{text}".encode(), "own.txt")
+
+    for same_curve in (((400, 500, 600), 5e-12), ((70, 80, 90), 2e-11), ((110, 210, 310), 1.05e-11)):
+        assert [len(curve.flux) for curve in read(*same_curve)] == [6]
+    with pytest.raises(InputError, match="line 6: the times start again"):
+        read((110, 210, 310), 2e-11)

@@ -1,6 +1,7 @@
 """What is the same for a group of a table's rows: their burst, band, section and units."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,15 +49,22 @@ def groups(layout: Layout, stated: Stated, speller: bands.Speller, *, is_settled
         members.setdefault(key, []).append(row)
     rows = [dict(zip(texts, key, strict=True)) for key in members] or [{}]
     names = _bands(layout, rows, speller)
-    n_unnamed = sum(len(each) for each, name in zip(members.values(), names, strict=False) if not name)
-    if names[0] and 2 * n_unnamed > len(table.lines):
-        raise InputError("most rows name no band; if an empty cell means the band above it, write it in every row")
+    if names[0] and not all(names):
+        _refuse_ditto_marks(list(members.values()), names)
     labels = [_labels(layout, stated, row, band, is_settled=is_settled) for row, band in zip(rows, names, strict=True)]
     if len({bool(each.time_unit) for each in labels}) > 1:
         raise InputError(f"some rows have no unit in {table.describe(layout.roles['time_unit'].index)}")
     return list(
         zip(labels, [np.array(each) for each in members.values()] or [np.arange(len(table.lines))], strict=True)
     )
+
+
+def _refuse_ditto_marks(members: list[list[int]], names: list[str]) -> None:
+    """Empty cells may stand for the band above them if they are the most, or if a band is named only as it changes."""
+    by_row = {row: name for rows, name in zip(members, names, strict=True) for row in rows}
+    named = [name for _, name in sorted(by_row.items()) if name]
+    if 2 * len(named) < len(by_row) or all(one != other for one, other in pairwise(named)):
+        raise InputError("some rows name no band; if an empty cell means the band above it, write it in every row")
 
 
 def _bands(layout: Layout, rows: list[dict[str, str]], speller: bands.Speller) -> list[str]:

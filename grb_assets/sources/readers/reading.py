@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from grb_assets.sources.readers import bands, cleaning, comments, layout
 from grb_assets.sources.readers.options import AS_OBSERVED, ReadOptions
 from grb_assets.sources.readers.rows import Rows, to_rows
 from grb_assets.sources.readers.table import Table
+
+_SHORTEST_BLOCK, _SAME_CURVE_DEX = 3, 0.05
 
 
 @dataclass
@@ -46,6 +49,7 @@ def interpret(file_format: str, tables: list[Table], options: ReadOptions) -> Re
             found = to_rows(assigned, stated, speller, options)
             if not options.columns:
                 _refuse_unexplained_restart(table, found, parts)
+                _refuse_untitled_blocks(table, found)
                 _refuse_contradictions(assigned, stated)
             parts += found
             for index, name in enumerate(assigned.table.names):
@@ -74,6 +78,26 @@ def _refuse_contradictions(assigned: layout.Layout, stated: comments.Stated) -> 
             f"a comment says that {stated.limit_code} marks upper limits; with --columns, name that column "
             + ("detected" if stated.limit_code == "0" else "limit")
         )
+
+
+def _refuse_untitled_blocks(table: Table, found: list[Rows]) -> None:
+    """Blocks between empty lines that cover the same times, and disagree there, may be several bands or bursts."""
+    if len(found) != 1 or len(found[0].time_s.value) != len(table.lines):
+        return
+    starts = (np.flatnonzero(np.diff(table.lines) > 1) + 1).tolist()
+    blocks = np.split(np.log10([found[0].time_s.value, found[0].flux.value]), starts, axis=1)
+    for start, (before, (log_time, log_flux)) in zip(starts, pairwise(blocks), strict=True):
+        if min(before.shape[1], len(log_time)) < _SHORTEST_BLOCK:
+            continue
+        earlier_time, earlier_flux = before[:, np.argsort(before[0])]
+        offsets = log_flux - np.interp(log_time, earlier_time, earlier_flux, left=np.nan, right=np.nan)
+        offsets = offsets[np.isfinite(offsets)]
+        if 2 * len(offsets) > len(log_time) and abs(np.median(offsets)) > _SAME_CURVE_DEX:
+            raise InputError(
+                f"line {table.lines[start]}: the times start again after an empty line, with other fluxes. If another "
+                "band or burst starts there, head each block with `# band: NAME` or `# GRB NAME`. If all rows are one "
+                "curve, take out the empty line, or name the columns with --columns"
+            )
 
 
 def _refuse_unexplained_restart(table: Table, found: list[Rows], earlier: list[Rows]) -> None:

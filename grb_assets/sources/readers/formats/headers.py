@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from grb_assets.sources.names import burst_name
 from grb_assets.sources.readers import cells, units
 from grb_assets.sources.readers.formats.stretches import trimmed, uncommented
 from grb_assets.sources.readers.table import IsHeader
@@ -59,8 +60,11 @@ def spellings(text: str, width: int, delimiter: str | None) -> list[list[str]]:
 
 
 def are_units(row: list[str]) -> bool:
-    """Whether a line has a unit of time or of flux for a cell."""
-    return any(units.is_time(each) or units.is_measured(each) for each in map(units.unbracketed, row))
+    """Whether a line has a unit of time or of flux for a cell. A burst's own row is none, whatever its note says."""
+    if any(burst_name(each) or each.lower().startswith(("accept", "reject")) for each in row):
+        return False
+    filled = [units.unbracketed(each) for each in row if each.lower() not in cells.MISSING]
+    return any(units.is_time(each) or units.is_measured(each) for each in filled)
 
 
 def _with_units(names: list[str], line: str, delimiter: str | None) -> list[str] | None:

@@ -2,15 +2,18 @@
 
 import io
 import json
+import re
 import warnings
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
+import duckdb
 import numpy as np
 
 from grb_assets.lake import latex
 from grb_assets.lake.database import Connection
+from grb_assets.lake.schema import Table as LakeTable
 from grb_assets.lake.spreadsheet import write_csv
 from grb_assets.lake.tables import TABLES
 
@@ -28,16 +31,18 @@ def table_bytes(connection: Connection, query: str, file_format: str, layout: la
         write_csv(text := io.StringIO(), names, rows)
         return text.getvalue().encode()
 
-    cells = dict(zip(_distinct(names), zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
+    values = zip(*rows, strict=True) if rows else [()] * len(names)
+    cells = dict(zip(_distinct(names, file_format), values, strict=True))
     # A name can stand in several tables. Those that the query mentions come first.
     mentioned = [table for table in TABLES.values() if table.name in query.lower()]
     declared = {column.name: column for table in [*TABLES.values(), *mentioned[::-1]] for column in table.columns}
     units = {name: column.unit for name, column in declared.items()}
-    if flux_unit := _flux_unit(connection, query, cells):
-        units |= {name: form.format(flux_unit) for name, form in _IN_FLUX_UNIT.items()}
+    flux_units = _flux_units(connection, query, cells) if not _IN_FLUX_UNIT.keys().isdisjoint(names) else set()
+    if len(flux_units) == 1 and all(flux_units):
+        units |= {name: form.format(*flux_units) for name, form in _IN_FLUX_UNIT.items()}
     if file_format == "latex":
-        subject = mentioned[0].meaning if len(mentioned) == 1 else ""
-        return latex.table(cells, units, subject, layout).encode()
+        units |= dict.fromkeys(_IN_FLUX_UNIT if len(flux_units) > 1 else (), "units differ")
+        return latex.table(cells, units, _subject(mentioned, query), layout).encode()
 
     from astropy.table import Table
     from astropy.utils.exceptions import AstropyWarning
@@ -53,16 +58,32 @@ def table_bytes(connection: Connection, query: str, file_format: str, layout: la
     return sink.getvalue()
 
 
-def _distinct(names: list[str]) -> list[str]:
+def _distinct(names: list[str], file_format: str) -> list[str]:
+    """A name that is repeated gets primes in LaTeX, and its place otherwise."""
+    if file_format == "latex":
+        return [name + "'" * names[:k].count(name) for k, name in enumerate(names)]
     return [name if name not in names[:k] else f"{name}_{k}" for k, name in enumerate(names)]
 
 
-def _flux_unit(connection: Connection, query: str, cells: dict[str, Any]) -> str | None:
-    """None if the rows' bursts differ in it."""
-    known = connection.execute("SELECT DISTINCT grb, flux_unit FROM raw_light_curves").fetchall()
-    bursts = set(map(str, cells.get("grb", ()))) or {grb for grb, _ in known if f"'{grb}'" in query}
-    units = set(cells.get("flux_unit") or [unit for grb, unit in known if grb in bursts or not bursts])
-    return units.pop() if len(units) == 1 else None
+def _subject(mentioned: list[LakeTable], query: str) -> str:
+    """What a caption opens with. A table's meaning may be untrue of a part of it."""
+    if len(mentioned) != 1:
+        return "Selected results"
+    if query.lower().split() == ["from", mentioned[0].name]:
+        return mentioned[0].meaning.partition(". ")[0]
+    return mentioned[0].name.replace("_", " ").capitalize()
+
+
+def _flux_units(connection: Connection, query: str, cells: dict[str, Any]) -> set[str]:
+    """Those of the query's rows, as far as they can be told. Failing that, all that the rows could have."""
+    if "flux_unit" in cells:
+        return set(cells["flux_unit"]) - {None}
+    with_unit = re.sub(r"(?is)\bselect\b.*?(?=\bfrom\b)", r"\g<0>, flux_unit ", query, count=1).rstrip("; \n")
+    with suppress(duckdb.Error):
+        return {unit for (unit,) in connection.execute(f"SELECT DISTINCT flux_unit FROM ({with_unit}\n)").fetchall()}
+    known = connection.execute("SELECT DISTINCT grb, band, flux_unit FROM raw_light_curves").fetchall()
+    bursts, bands = (set(map(str, cells.get(name, ()))) for name in ("grb", "band"))
+    return {unit for grb, band, unit in known if (not bursts or grb in bursts) and (not bands or band in bands)}
 
 
 def _column(name: str, values: tuple[Any, ...], meaning: str | None, unit: str | None, file_format: str) -> Any:

@@ -21,6 +21,13 @@ def test_uneven_errors_and_upper_limits(demo):
     rows = "(VALUES (3.21e-12, 2e-13, 3e-13, false), (5e-14, 0, 0, true))"
     text = exported(demo, f"FROM {rows} t(flux, flux_err_lo, flux_err_hi, is_upper_limit)")
     assert r"$(3.21^{+0.30}_{-0.20}){\times}10^{-12}$" in text and r"${<}5{\times}10^{-14}$" in text
+    unflagged = f"SELECT flux, flux_err_lo, flux_err_hi FROM {rows} t(flux, flux_err_lo, flux_err_hi, flag)"
+    assert exported(demo, unflagged).count("{<}") == 1
+
+
+def test_a_repeated_column_keeps_its_symbol_and_its_own_error(demo):
+    text = exported(demo, "SELECT 3.0 AS log_ta, 0.1 AS log_ta_err, 4.0 AS log_ta, 0.2 AS log_ta_err")
+    assert r"$\log T_a$ & $(\log T_a)'$" in text and r"$3.00{\pm}0.10$ & $4.00{\pm}0.20$" in text
 
 
 def test_a_wide_table_is_set_in_parts_that_lose_no_column(demo):

@@ -15,6 +15,7 @@ _GAP_EM = 2 * _GAP_PT / _EM_PT
 _WRAPPED_EM = 13
 """Longer text is wrapped, to at least this width."""
 _MOST_FLOATING_LINES = 36
+_PERCENTILES = {f"{name}_{end}" for name in ("log_ta", "log_fa", "alpha") for end in ("lo", "hi")}
 _KEYS = (
     "sample",
     "grb",
@@ -42,11 +43,11 @@ class Layout:
 
 
 def table(cells: Cells, units: Mapping[str, str], subject: str, layout: Layout) -> str:
-    """`subject` is what the lake says of the table. Its first sentence is the caption, unless `layout` has one."""
+    """`subject` opens the caption, unless `layout` has one."""
     room, shown, left_out = layout.width_cm * _PT_PER_CM / _EM_PT, columns(cells, units), ""
     if _width(shown) > room:
         shown, left_out = _without_constants(shown)
-    opening = layout.caption or subject.partition(". ")[0] or "Selected results"
+    opening = layout.caption or subject
     opening = text.escaped(opening if opening.endswith((".", "?", "!")) else f"{opening}.")
     label, parts, tables = "tab:" + re.sub(r"[^A-Za-z0-9]+", "-", layout.name), _parts(shown, room), []
     for k, part in enumerate(parts):
@@ -105,8 +106,17 @@ def _parts(shown: list[Column], room: float) -> list[list[Column]]:
 def _legend(part: list[Column]) -> str:
     symbols = [SYMBOLS[column.name] for column in part if column.name in SYMBOLS]
     meanings = "; ".join(f"${symbol.tex}$: {symbol.meaning}" for symbol in symbols if symbol.meaning)
-    has_errors = any(column.has_errors and column.name != "time_s" for column in part)
-    return (f"{meanings}. " if meanings else "") + (r"Errors are $1\sigma$." if has_errors else "")
+    with_errors = {column.name for column in part if column.has_errors}
+    notes = {
+        f"{meanings}.": bool(meanings),
+        "The range of $t$ is that of its bin.": "time_s" in with_errors,
+        r"Errors are $1\sigma$.": bool(with_errors - {"time_s"}),
+        "Low and high are the 16th and 84th percentiles.": any(column.name in _PERCENTILES for column in part),
+        r"For a plateau in progress, the low $T_a$ is a 95\% limit.": any(
+            column.name == "log_ta_lo" for column in part
+        ),
+    }
+    return " ".join(note for note, applies in notes.items() if applies)
 
 
 def _environment(part: list[Column], room: float, caption: str) -> str:

@@ -55,13 +55,21 @@ def columns(cells: Cells, units: Mapping[str, str]) -> list[Column]:
         if name not in joined:
             rows = zip(values, *(cells[each] for each in errors[name]), strict=True)
             made = [_cell(name, *row) for row in rows]
-            if name in ("flux", "luminosity") and "is_upper_limit" in cells:
-                pairs = zip(made, values, cells["is_upper_limit"], strict=True)
-                made = [Cell.of_math("{<}" + _number(value)) if is_limit else cell for cell, value, is_limit in pairs]
-            found.append(
-                Column(name, _heading(name), _unit(units.get(name)), made, _is_numeric(values), bool(errors[name]))
-            )
+            for row in _upper_limits(name, cells, errors[name]):
+                made[row] = Cell.of_math("{<}" + _number(values[row]))
+            heading, unit = _heading(name), _unit(units.get(name.rstrip("'")))
+            found.append(Column(name, heading, unit, made, _is_numeric(values), bool(errors[name])))
     return found
+
+
+def _upper_limits(name: str, cells: Cells, error_names: tuple[str, ...]) -> list[int]:
+    """The rows that are flagged as limits, or else have errors of zero, as limits do in the lake."""
+    if name not in ("flux", "luminosity") or not _is_numeric(cells[name]):
+        return []
+    rows = [row for row, value in enumerate(cells[name]) if value is not None]
+    if "is_upper_limit" in cells:
+        return [row for row in rows if cells["is_upper_limit"][row]]
+    return [row for row in rows if error_names and all(cells[each][row] == 0 for each in error_names)]
 
 
 def _is_numeric(values: Sequence[Any]) -> bool:
@@ -70,8 +78,11 @@ def _is_numeric(values: Sequence[Any]) -> bool:
 
 def _error_names(name: str, cells: Cells) -> tuple[str, ...]:
     """One name, or those of the lower and the upper error."""
-    stems = (name, ERROR_STEMS.get(name, name))
-    choices = [(f"{stem}_err",) for stem in stems] + [(f"{stem}_err_lo", f"{stem}_err_hi") for stem in stems]
+    bare = name.rstrip("'")
+    stems, primes = (bare, ERROR_STEMS.get(bare, bare)), name[len(bare) :]
+    choices = [
+        tuple(f"{stem}_{end}{primes}" for end in ends) for ends in (["err"], ["err_lo", "err_hi"]) for stem in stems
+    ]
     for names in [("sd",)] if name == "median" else choices:
         if all(each in cells and _is_numeric(cells[each]) for each in (name, *names)):
             return names
@@ -79,8 +90,8 @@ def _error_names(name: str, cells: Cells) -> tuple[str, ...]:
 
 
 def _heading(name: str) -> Cell:
-    if name in SYMBOLS:
-        return Cell.of_math(SYMBOLS[name].tex)
+    if (bare := name.rstrip("'")) in SYMBOLS:
+        return Cell.of_math(SYMBOLS[name].tex if bare == name else f"({SYMBOLS[bare].tex}){name[len(bare) :]}")
     stem, _, end = name.rpartition("_")
     stem = next((long for long, short in ERROR_STEMS.items() if short == stem), stem)
     forms = {"err": r"\sigma(%s)", "lo": r"(%s)_\mathrm{low}", "hi": r"(%s)_\mathrm{high}"}

@@ -31,7 +31,7 @@ SYMBOLS = {
     "n_points": Symbol("N", "number of points"),
     "n_bursts": Symbol(r"N_\mathrm{GRB}"),
     "p_plateau": Symbol(r"P_\mathrm{plat}", "probability of a plateau"),
-    "log_evidence": Symbol(r"\ln \mathcal{B}", "Bayes factor against one power law"),
+    "log_evidence": Symbol(r"\ln \mathcal{B}", "log of the Bayes factor against one power law"),
     "xrt_photon_index": Symbol(r"\Gamma_\mathrm{XRT}", "photon index of the afterglow"),
     "bat_photon_index": Symbol(r"\Gamma_\mathrm{BAT}", "photon index of the peak"),
     "bat_epeak_kev": Symbol(r"E_\mathrm{peak}"),

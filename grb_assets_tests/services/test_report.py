@@ -115,3 +115,28 @@ def test_no_page_is_wider_than_a_phone(lake, page):
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path.name
+
+
+def test_an_older_tab_loses_no_verdict_and_a_deleted_one_stays_deleted(lake, page):
+    def save(tab):
+        with tab.expect_download() as download:
+            tab.keyboard.press("s")
+        download.value.save_as(lake / "overrides.csv")
+        grb("report", "--lake", lake)
+        return {key: window.verdict for key, window in overrides.read(Lake.open(lake)).windows.items()}
+
+    address = (lake / "report/index.html").as_uri() + "?burst=SIMULATED0000"
+    page.goto(address + "1")
+    page.keyboard.press("r")
+    save(page)
+    with page.expect_popup() as opened, page.expect_event("load"):
+        page.evaluate("(address) => void open(address)", address + "5")
+    opened.value.get_by_role("button", name="Accept").click()
+    assert save(page) == {"SIMULATED00001": "reject", "SIMULATED00005": "accept"}
+    opened.value.close()
+
+    page.reload()
+    (lake / "overrides.csv").unlink()
+    grb("report", "--lake", lake)
+    page.reload()
+    assert save(page) == {}

@@ -31,7 +31,7 @@
   }
 
   function showVerdict() {
-    const count = verdicts.unsaved();
+    const count = verdicts.count();
     for (const button of document.querySelectorAll(".save")) {
       button.textContent = `Save overrides.csv${count ? ` (${count} new)` : ""}`;
       button.disabled = !LAKE.canSave;
@@ -39,7 +39,9 @@
     if (review.hidden) return;
     const row = verdicts.row(current().key);
     for (const verdict of ["accept", "reject"]) element(verdict).ariaPressed = row.verdict === verdict;
-    for (const name of FIELDS) element(name).value = row[name] ?? "";
+    for (const field of FIELDS.map(element)) {
+      if (field !== document.activeElement) field.value = row[field.id] ?? "";
+    }
     element("undo").disabled = !verdicts.isEdited(current().key);
     showWindow();
   }
@@ -113,7 +115,7 @@
   for (const id of FIELDS.slice(0, 2)) {
     element(id).addEventListener("change", () => setWindow(element("t_start_s").value, element("t_end_s").value));
   }
-  element("note").addEventListener("change", ({ target }) => verdicts.set(current().key, { note: target.value.trim() }));
+  element("note").addEventListener("input", ({ target }) => verdicts.set(current().key, { note: target.value.trim() }));
   element("start").addEventListener("click", () => open(list.chosen()[0].name, { asNewPage: true }));
   element("bursts").addEventListener("click", (event) => {
     if (!event.target.matches("a") || event.ctrlKey || event.metaKey || event.shiftKey) return;

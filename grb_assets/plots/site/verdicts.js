@@ -5,32 +5,34 @@ const verdicts = (() => {
   const inLake = (key) => LAKE.overrides[key] ?? { grb: LAKE.bursts.find((burst) => burst.key === key)?.name ?? key };
   let edits = {}; // By burst: the changed `cells`, whether they are saved, and the lake's row at the time.
 
-  function load() {
+  // A tab with an older report knows other rows as the lake's, and would save a file without the newer ones.
+  const LAST_SEEN = `${STORE} against`, seen = JSON.stringify(LAKE.overrides);
+  const isOutdated = () => (stored(LAST_SEEN) ?? seen) !== seen;
+  const reloadIfOutdated = () => isOutdated() && location.reload();
+
+  // If the browser gives this page no storage, edits last until it is closed.
+  function stored(key, text) {
     try {
-      edits = JSON.parse(localStorage.getItem(STORE)) ?? {};
+      return text === undefined ? localStorage.getItem(key) : localStorage.setItem(key, text);
     } catch {
-      // The browser gives this page no storage, so edits last until it is closed.
-    }
-    for (const [key, edit] of Object.entries(edits)) {
-      const isOvertaken = edit.isSaved && !sameRow(edit.base, inLake(key));
-      if (isOvertaken || sameRow(row(key), inLake(key))) delete edits[key];
+      onbeforeunload = (event) => void (Object.values(edits).some((edit) => !edit.isSaved) && event.preventDefault());
+      return null;
     }
   }
 
   function change(alter) {
-    load(); // Another tab may have judged bursts too.
+    if (isOutdated()) return location.reload();
+    edits = JSON.parse(stored(STORE)) ?? edits; // Another tab may have judged bursts too.
     alter();
-    try {
-      localStorage.setItem(STORE, JSON.stringify(edits));
-    } catch {
-      addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
+    for (const [key, edit] of Object.entries(edits)) {
+      const isOvertaken = edit.isSaved && !sameRow(edit.base, inLake(key));
+      if (isOvertaken || sameRow(row(key), inLake(key))) delete edits[key];
     }
-    load();
+    stored(STORE, JSON.stringify(edits));
     dispatchEvent(new Event("verdicts"));
   }
 
   const row = (key) => ({ ...inLake(key), ...edits[key]?.cells });
-  const unsaved = () => Object.values(edits).filter((edit) => !edit.isSaved).length;
 
   function cell(text = "") {
     // A spreadsheet would run text that starts with one of these signs.
@@ -39,7 +41,8 @@ const verdicts = (() => {
   }
 
   function save() {
-    load();
+    if (isOutdated()) return location.reload();
+    change(() => Object.values(edits).forEach((edit) => (edit.isSaved = true)));
     const rows = Object.keys({ ...LAKE.overrides, ...edits }).map(row);
     const filled = rows.filter((each) => LAKE.columns.slice(1).some((column) => each[column]));
     const lines = [
@@ -51,14 +54,16 @@ const verdicts = (() => {
     link.href = URL.createObjectURL(new Blob([`${lines.join("\n")}\n`], { type: "text/csv" }));
     link.download = "overrides.csv";
     link.click();
-    change(() => Object.values(edits).forEach((edit) => (edit.isSaved = true)));
     return filled.length;
   }
 
-  load();
+  stored(LAST_SEEN, seen);
+  change(() => {});
+  addEventListener("storage", reloadIfOutdated);
+  addEventListener("pageshow", reloadIfOutdated);
   return {
     row,
-    unsaved,
+    count: () => Object.keys(edits).length,
     save,
     isEdited: (key) => key in edits,
     set: (key, cells) => change(() => (edits[key] = { cells: { ...edits[key]?.cells, ...cells }, base: inLake(key) })),

@@ -22,6 +22,7 @@ def reconstruct(
     flux: ArrayLike | None = None,
     flux_err: ArrayLike | None = None,
     *,
+    band: str | None = None,
     lake: AnyPath | None = None,
     method: Method = "bilstm",
     seed: int = 0,
@@ -33,7 +34,7 @@ def reconstruct(
     """Fill the gaps of a light curve. `bilstm` uses the network that ships.
 
     Args:
-        source, flux, flux_err, lake: The curve, as in `read`.
+        source, flux, flux_err, band, lake: The curve, as in `read`.
         method: How gaps are filled.
         seed: The same curve and seed give the same numbers.
         repeats: For `paper`, the number of networks whose spread gives the error bars.
@@ -54,7 +55,7 @@ def reconstruct(
     settings = MethodSettings.checked(
         method=method, seed=seed, repeats=repeats, epochs=epochs, patience=patience, noise_level=noise_level
     )
-    curve = read(source, flux, flux_err, lake=lake)
+    curve = read(source, flux, flux_err, band=band, lake=lake)
     return methods.reconstruct(curve.detections(), settings.method, settings.options().for_curve(curve))
 
 
@@ -63,13 +64,14 @@ def forecast(
     flux: ArrayLike | None = None,
     flux_err: ArrayLike | None = None,
     *,
+    band: str | None = None,
     lake: AnyPath | None = None,
     until_s: float | None = None,
 ) -> Forecast:
     """Say how bright a burst will be. A burst of the lake is forecast by the lake's network.
 
     Args:
-        source, flux, flux_err, lake: The curve, as in `read`.
+        source, flux, flux_err, band, lake: The curve, as in `read`.
         until_s: Reach at least this many seconds after the trigger. A forecast always reaches 3 days, and 30 times
             the age of the data.
 
@@ -82,7 +84,7 @@ def forecast(
     Example:
         >>> forecast("young.qdp").chance_above(1e-12, time_s=40_000)
     """
-    curve, weights = read(source, flux, flux_err, lake=lake), None
+    curve, weights = read(source, flux, flux_err, band=band, lake=lake), None
     if lakes.is_burst_name(source, lake):
         from grb_assets.pipeline.population.population_forecaster import stored_weights
 

@@ -27,6 +27,7 @@ def fit(
     flux: ArrayLike | None = None,
     flux_err: ArrayLike | None = None,
     *,
+    band: str | None = None,
     lake: AnyPath | None = None,
     model: Model = "willingale",
     window: str | tuple[float, float] | None = None,
@@ -36,7 +37,7 @@ def fit(
     """Fit a light curve's plateau. Nothing is stored.
 
     Args:
-        source, flux, flux_err, lake: The curve, as in `read`.
+        source, flux, flux_err, band, lake: The curve, as in `read`.
         model: The plateau's form.
         window: Which times to fit: "auto", "all", or (start_s, end_s). The default is "auto", except that a burst of
             the lake follows its row of `overrides.csv`.
@@ -56,8 +57,8 @@ def fit(
     from grb_assets.pipeline.bursts import fit_rows
 
     settings = FitSettings.checked(fitter=fitter, rise=rise)
-    curve = read(source, flux, flux_err, lake=lake, sections=_sections(model, settings))
-    (row,) = fit_rows.fitted(_window(window, source, lake), [model], settings, curve)
+    curve = read(source, flux, flux_err, band=band, lake=lake, sections=_sections(model, settings))
+    (row,) = fit_rows.fitted(_window(window, source, curve.band, lake), [model], settings, curve)
     return pd.Series(
         {column.name: row.get(column.name) for column in TABLES["plateau_fits"].columns} | {"grb": curve.name}
     )
@@ -68,6 +69,7 @@ def fit_draws(
     flux: ArrayLike | None = None,
     flux_err: ArrayLike | None = None,
     *,
+    band: str | None = None,
     lake: AnyPath | None = None,
     count: int = 1000,
     seed: int = 0,
@@ -78,7 +80,7 @@ def fit_draws(
     """Draw from the posterior that `fit` sums up.
 
     Args:
-        source, flux, flux_err, lake, model, window, rise: As in `fit`.
+        source, flux, flux_err, band, lake, model, window, rise: As in `fit`.
         count: How many draws, up to 20,000.
         seed: The same curve and seed give the same draws.
 
@@ -94,8 +96,8 @@ def fit_draws(
 
     if not 0 < count <= _MOST_DRAWS:
         raise InputError(f"expected a count from 1 to {_MOST_DRAWS:,}, got {count}")
-    curve = read(source, flux, flux_err, lake=lake, sections=_sections(model, FitSettings()))
-    analysis = Analysis(curve, _window(window, source, lake), rise=rise)
+    curve = read(source, flux, flux_err, band=band, lake=lake, sections=_sections(model, FitSettings()))
+    analysis = Analysis(curve, _window(window, source, curve.band, lake), rise=rise)
     status, reason = analysis.status()
     if status not in ("ok", "doubtful"):
         raise NoResultError(reason)
@@ -103,7 +105,7 @@ def fit_draws(
     return pd.DataFrame(rng.permutation(draws.values), columns=draws.model.parameters)
 
 
-def _window(window: str | tuple[float, float] | None, source: Source, lake: AnyPath | None) -> "Window":
+def _window(window: str | tuple[float, float] | None, source: Source, band: str, lake: AnyPath | None) -> "Window":
     from grb_assets.curves.plateau.window import Window
 
     if window is not None:
@@ -112,7 +114,8 @@ def _window(window: str | tuple[float, float] | None, source: Source, lake: AnyP
         return Window()
     from grb_assets.pipeline.bursts import overrides
 
-    return overrides.read(Lake.open(lakes.folder(lake))).windows.get(identity(lake_key(str(source))), Window())
+    by_eye = overrides.read(Lake.open(lakes.folder(lake))).windows.get(identity(lake_key(str(source))), Window())
+    return overrides.in_band(by_eye, band, [scene.curve.band for scene in lakes.scenes(str(source), lake)])
 
 
 def _sections(model: str, settings: FitSettings) -> Literal["all", "xrt"]:

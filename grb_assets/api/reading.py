@@ -127,5 +127,7 @@ def only_curve(curves: list[LightCurve], burst: str | None, band: str | None) ->
     ]
     if len(chosen) != 1:
         choices = ", ".join(f"{curve.name or ''} {curve.band}".strip() for curve in curves[:20])
-        raise InputError(f"expected one curve, got {len(chosen)}; read() takes burst= and band= among {choices}")
+        raise InputError(
+            f"expected one curve, got {len(chosen)}; choose with burst= in read(), or band= among {choices}"
+        )
     return chosen[0]

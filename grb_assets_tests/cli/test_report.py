@@ -6,6 +6,7 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 import pytest
 
+import grb_assets
 from grb_assets.errors import InputError
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.publish import report
@@ -101,3 +102,17 @@ def test_an_empty_lake_says_what_to_run(tmp_path):
     index = report.write(Lake.open(tmp_path / "lake", create=True), tmp_path / "report")
     assert "grb run 060418" in words(index) and "grb calibrate" in words(index.with_name("calibration.html"))
     assert "F(t) = Fa exp" in words(index.with_name("methods.html"))
+
+
+def test_a_burst_of_several_bands_is_judged_in_x_rays_and_keeps_each_unit(lake, tmp_path):
+    rows = "".join(f"{BURST},R,{time_s},{1e3 / time_s},{50 / time_s}\n" for time_s in np.geomspace(1e3, 1e5, 20))
+    (tmp_path / "optical.csv").write_text("grb,band,time [s],flux [mJy],flux_err\n" + rows)
+    (lake / "overrides.csv").write_text(f"grb,verdict\n{BURST},accept\n")
+    grb("import", tmp_path / "optical.csv", "--lake", lake)
+    expected = {"0.3-10keV": "accept", "R": None}
+    assert dict(sql(lake, f"SELECT band, verdict FROM plateau_fits WHERE grb = '{BURST}'")) == expected
+    assert {band: grb_assets.fit(BURST, band=band, lake=lake).verdict for band in expected} == expected
+    for condition, unit in (("band = 'R'", "mJy"), ("band != 'R'", "erg"), ("true", "units differ")):
+        query = f"SELECT time_s, flux FROM raw_light_curves WHERE grb != 'SIMULATED00002' AND {condition}"
+        grb("export", query, "--out", tmp_path / "t.tex", "--lake", lake)
+        assert re.findall(r"mJy|\berg|units differ", (tmp_path / "t.tex").read_text())[:1] == [unit]

@@ -2,12 +2,14 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from grb_assets.curves.light_curve import XRT_BAND
 from grb_assets.curves.plateau.window import Verdict, Window
 from grb_assets.errors import InputError
 from grb_assets.files import digest
@@ -41,6 +43,11 @@ def read(lake: Lake) -> Overrides:
     """The lake's file, if it has one."""
     path = lake.root / "overrides.csv"
     return _parsed(load(path), str(path)) if path.exists() else Overrides()
+
+
+def in_band(window: Window, band: str, bands: Collection[str]) -> Window:
+    """A verdict is on the X-ray fit alone, if the burst's `bands` include it."""
+    return replace(window, verdict=None) if band != XRT_BAND and XRT_BAND in bands else window
 
 
 def unmatched(env: Environment) -> list[str]:

@@ -6,7 +6,7 @@ from grb_assets.curves.plateau import scorer
 from grb_assets.curves.plateau.fit import PlateauFit
 from grb_assets.curves.plateau.fitters import model_names
 from grb_assets.pipeline.bursts import curve_rows, fit_rows
-from grb_assets.pipeline.bursts.overrides import OVERRIDES
+from grb_assets.pipeline.bursts.overrides import OVERRIDES, in_band
 from grb_assets.pipeline.bursts.raw_light_curves import RAW_LIGHT_CURVES, curves_by_band, fullest
 from grb_assets.pipeline.bursts.selection import BURSTS
 from grb_assets.pipeline.engine.asset import Asset
@@ -20,10 +20,11 @@ _SHOWN = {"log_ta": "log Ta (s)", "log_fa": "log Fa", "alpha": "alpha"}
 def _compute(inputs: Inputs, output: Output) -> None:
     settings = FitSettings(fitter=inputs.settings.fitter, rise=inputs.settings.rise)
     models = list(dict.fromkeys(["willingale", *model_names(inputs.settings.models, settings.fitter)]))
+    curves, window = curves_by_band(inputs), inputs.source(OVERRIDES)
     rows = [
         row | {"grb": inputs.key}
-        for curve in curves_by_band(inputs).values()
-        for row in fit_rows.fitted(inputs.source(OVERRIDES), models, settings, curve)
+        for band, curve in curves.items()
+        for row in fit_rows.fitted(in_band(window, band, curves), models, settings, curve)
     ]
     output.table("plateau_fits", rows)
 
@@ -63,7 +64,7 @@ PLATEAU_FITS = Asset(
     group="plateaus",
     scope=BURSTS,
     reads=(RAW_LIGHT_CURVES, OVERRIDES, *scorer.FILES.values()),
-    version="2",
+    version="3",
     settings=("fitter", "models", "rise"),
     compute=_compute,
     shows=_shows,

@@ -4,13 +4,14 @@ import shutil
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import grb_assets
-from grb_assets.errors import InputError
+from grb_assets.errors import GrbError, InputError
 from grb_assets.lake.store import Lake
 from grb_assets.pipeline.publish import report
-from grb_assets_tests.helpers import grb, sql
+from grb_assets_tests.helpers import grb, mock_sample, name_of, process, sql
 
 BURST = "SIMULATED00001"
 
@@ -116,3 +117,21 @@ def test_a_burst_of_several_bands_is_judged_in_x_rays_and_keeps_each_unit(lake, 
         query = f"SELECT time_s, flux FROM raw_light_curves WHERE grb != 'SIMULATED00002' AND {condition}"
         grb("export", query, "--out", tmp_path / "t.tex", "--lake", lake)
         assert re.findall(r"mJy|\berg|units differ", (tmp_path / "t.tex").read_text())[:1] == [unit]
+
+
+def test_failures_are_shown_without_their_folders(env, monkeypatch, tmp_path):
+    def fail(*_, **__):
+        raise InputError(f"cannot read '{tmp_path}/private data/file.txt'")
+
+    process(env, [name_of(1)], method="linear")
+    pd.DataFrame(vars(mock_sample(40, np.random.default_rng(0)))).to_csv(table := tmp_path / "own.csv")
+    monkeypatch.setattr("grb_assets.pipeline.bursts.fit_rows.fitted", fail)
+    monkeypatch.setattr("grb_assets.pipeline.calibration.chain_rows.sampled", fail)
+    process(env, [name_of(1), name_of(2)], method="linear", rise=True)
+    with pytest.raises(GrbError, match="cannot read"):
+        grb_assets.calibrate(table, lake=env.lake.root, network="lcdm", members=2)
+    folder = report.write(env.lake, tmp_path / "report").parent
+    for name in (name_of(1), name_of(2)):
+        assert re.search("The last run failed: .*cannot read 'file.txt'", words(folder / f"bursts/{name}.html"))
+    assert re.search("Sample: own.*Out of date: .*All 40 members", words(folder / "calibration.html"))
+    assert not any(tmp_path.name in path.read_text() for path in folder.rglob("*.html"))

@@ -115,6 +115,8 @@ def _window(window: str | tuple[float, float] | None, source: Source, band: str,
     from grb_assets.pipeline.bursts import overrides
 
     by_eye = overrides.read(Lake.open(lakes.folder(lake))).windows.get(identity(lake_key(str(source))), Window())
+    if not by_eye.verdict:
+        return by_eye
     return overrides.in_band(by_eye, band, [scene.curve.band for scene in lakes.scenes(str(source), lake)])
 
 

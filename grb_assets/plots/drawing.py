@@ -7,12 +7,17 @@ from dataclasses import replace
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
 
 from grb_assets.plots import style
-from grb_assets.plots.charts import Chart, Mark, Panel
+from grb_assets.plots.charts import Chart, Mark, Panel, broken
 
 _MARKERS = {"dots": (".", 0.55), "limits": ("v", 0.7), "star": ("*", 2.3)}
 """Each one's shape, and its size against the usual one."""
@@ -39,25 +44,32 @@ def panels(heading: str, charts: Sequence[Chart]) -> Figure:
     return style.titled(made, heading)
 
 
-def draw_marks(axes: Axes, marks: Sequence[Mark]) -> None:
-    """In their order."""
-    for mark in marks:
-        look: dict[str, Any] = {"color": style.colour(mark.colour), "label": mark.label or None, "zorder": 1}
-        line = {"lw": mark.weight * mpl.rcParams["lines.linewidth"], "ls": (0, mark.dashes) if mark.dashes else "-"}
-        if mark.kind == "spans":
-            heights = axes.get_xaxis_transform()
-            spans = [(start, end - start) for start, end in mark.x]
-            axes.broken_barh(spans, (0, 1), transform=heights, alpha=mark.weight, lw=0, **look)
-        elif mark.y is None:
-            axes.vlines(mark.x, 0, 1, transform=axes.get_xaxis_transform(), **look, **line)
-        elif mark.kind == "band":
-            axes.fill_between(mark.x, *mark.y, alpha=mark.weight, lw=0, **look)
-        elif mark.kind == "line":
-            axes.plot(mark.x, mark.y, marker="", **look, **line)
-        else:
-            marker, size = _MARKERS[mark.kind]
-            edge = {"mec": mpl.rcParams["axes.facecolor"], "mew": 0.6} if mark.kind == "star" else {}
-            axes.plot(mark.x, mark.y, ls="", marker=marker, ms=size * mpl.rcParams["lines.markersize"], **look, **edge)
+def draw_marks(axes: Axes, marks: Sequence[Mark]) -> list[Artist]:
+    """In their order. Artists are added directly, since `Axes.plot` takes longer to make one than to draw it."""
+    made = [axes.add_artist(_artist(mark)) for mark in marks]
+    for mark, artist in zip(marks, made, strict=True):
+        if mark.y is None:
+            artist.set_transform(axes.get_xaxis_transform())
+    return made
+
+
+def _artist(mark: Mark) -> Artist:
+    look: dict[str, Any] = {"color": style.colour(mark.colour), "label": mark.label or "_", "zorder": 1}
+    line: dict[str, Any] = {"lw": mark.weight * mpl.rcParams["lines.linewidth"], "marker": ""}
+    line["ls"] = (0, mark.dashes) if mark.dashes else "-"
+    if mark.kind == "spans":
+        boxes = [[(start, 0), (end, 0), (end, 1), (start, 1)] for start, end in mark.x]
+        return PolyCollection(boxes, alpha=mark.weight, lw=0, **look)
+    if mark.y is None:
+        return Line2D(broken(mark.x, mark.x), np.tile([0, 1, np.nan], len(mark.x)), **look, **line)
+    if mark.kind == "band":
+        outline = np.column_stack([np.r_[mark.x, mark.x[::-1]], np.r_[mark.y[0], mark.y[1, ::-1]]])
+        return Polygon(outline, alpha=mark.weight, lw=0, **look)
+    if mark.kind == "line":
+        return Line2D(mark.x, mark.y, **look, **line)
+    marker, size = _MARKERS[mark.kind]
+    look |= {"mec": mpl.rcParams["axes.facecolor"], "mew": 0.6} if mark.kind == "star" else {}
+    return Line2D(mark.x, mark.y, ls="", marker=marker, ms=size * mpl.rcParams["lines.markersize"], **look)
 
 
 def _stacked(chart: Chart, place: SubplotSpec) -> list[Axes]:

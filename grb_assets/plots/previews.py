@@ -4,6 +4,7 @@ A catalogue needs thousands, and laying out axes costs far more than drawing on 
 figure, and its ticks, labels and legends are each drawn once and then copied as pixels.
 """
 
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -13,10 +14,8 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import Collection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
 from matplotlib.transforms import Bbox
 from PIL import Image, ImageDraw, ImageFont
@@ -36,7 +35,7 @@ _STRIPS = {
 
 def preview(chart: Chart) -> bytes:
     """A chart's main panel. Its layout is fixed in pixels, so no matplotlibrc applies."""
-    with matplotlib.rc_context(_defaults_that_are_changed()):
+    with _default_settings():
         return _canvas().render(chart)
 
 
@@ -56,16 +55,17 @@ class _Canvas:
         self.frame = self.canvas.copy_from_bbox(self.figure.bbox)
         self.font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), 13)
         self.palette = _palette()
+        self.content: list[Artist] = []
         self.strips: dict[tuple[Any, ...], Any] = {}
 
     def render(self, chart: Chart) -> bytes:
-        for artist in self._content():
+        for artist in self.content:
             artist.remove()
         self.axes.set_xlim(chart.time_limits)
         self.axes.set_ylim(chart.main.limits)
         self.axes.set_xlabel(chart.time_label)
         self.axes.set_ylabel(chart.main.label, parse_math=False)
-        draw_marks(self.axes, chart.main.marks)
+        self.content = draw_marks(self.axes, chart.main.marks)
         margins = (
             self._strip("y", chart.main.limits, chart.main.label),
             self._strip("x", chart.time_limits, chart.time_label),
@@ -73,7 +73,7 @@ class _Canvas:
         )
         for region in (self.frame, *margins):
             self.canvas.restore_region(region)
-        for artist in self._content():
+        for artist in self.content:
             self.figure.draw_artist(artist)
 
         image, sink = Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB"), BytesIO()
@@ -81,9 +81,6 @@ class _Canvas:
         ImageDraw.Draw(image).text((0.55 * image.width, 0.035 * image.height), title, "black", self.font, "mm")
         image.quantize(palette=self.palette, dither=Image.Dither.NONE).save(sink, "png", compress_level=2)
         return sink.getvalue()
-
-    def _content(self) -> list[Artist]:
-        return [artist for artist in self.axes.get_children() if isinstance(artist, Line2D | Collection)]
 
     def _strip(self, part: str, *content: Any) -> Any:
         """The pixels of one margin, which depend only on `content`."""
@@ -102,10 +99,11 @@ class _Canvas:
         return self.strips[part, *content]
 
 
-def _defaults_that_are_changed() -> dict[Any, Any]:
-    # Asking for the backend would load one.
-    defaults = {key: matplotlib.rcParamsDefault[key] for key in matplotlib.rcParams if key != "backend"}
-    return {key: value for key, value in defaults.items() if matplotlib.rcParams[key] != value}
+def _default_settings() -> AbstractContextManager[object]:
+    """Plain dictionaries are compared, since rcParams' own look-ups would take a tenth of a preview's time."""
+    own, defaults = dict.items(matplotlib.rcParams), dict(dict.items(matplotlib.rcParamsDefault))
+    changed: Any = {key: defaults[key] for key, value in own if value != defaults[key] and key != "backend"}
+    return matplotlib.rc_context(changed) if changed else nullcontext()
 
 
 def _palette() -> Image.Image:

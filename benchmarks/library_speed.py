@@ -88,9 +88,9 @@ def plateau_fits() -> Iterator[tuple[str, str]]:
 
 def distance_network() -> Iterator[tuple[str, str]]:
     """200 members."""
-    stock, supernovae = 200 * baselines.stock_distance_network(), pantheon.supernovae()
+    stock, anchor = 200 * baselines.stock_distance_network(), Anchor(pantheon.supernovae())
     for name in ("ensemble", "paper"):
-        ours = seconds(partial(distances.network(name).train, supernovae, 200, np.random.default_rng(0), "cpu"))
+        ours = seconds(partial(distances.network(name).train, anchor, 200, np.random.default_rng(0), "cpu"))
         yield f"{name}, 200 members", f"{ours:.1f} s; 200 stock networks {stock:.0f} s ({stock / ours:.0f} times)"
 
 

@@ -56,9 +56,13 @@ _ERRORS_IN = re.compile(
 _ERRORS_IN_JY = re.compile(r"(?<!and )\b(?:errors?|uncertaint\w+) (?:are )?in (?P<after>[mun]?jy)", re.IGNORECASE)
 _SYSTEM = re.compile(r"\b(AB|Vega)[ -](?:mag|system)|\b[Mm]ag\w*\b[^,;.]{0,20}\b(AB|Vega)\b")
 _FILTER = bands.FILTER.pattern
-_BAND = re.compile(
-    rf"; band (.+?);|^(?i:band|filter)\s*[:=]\s*(\S+)$|(?<![\w'-])({_FILTER})[ -](?i:band|filter)\b"
-    rf"|\b(?i:band|filter)\s*[:=]? ({_FILTER})(?![\w'])|^({_FILTER})$"
+_BAND_IS = re.compile(rf"; band (.+?);|^(?i:band|filter)\s*[:=]\s*(\S+)$|^({_FILTER})$")
+_FILTER_IN_A_SENTENCE = re.compile(
+    rf"(?<![\w'-])({_FILTER})[ -](?i:band|filter)\b|\b(?i:band|filter)\s*[:=]? ({_FILTER})(?![\w'])"
+)
+_OF_OTHER_DATA = re.compile(
+    r"\b(see|cf|compar\w+|versus|vs|than|unlike|also|no|separate\w*|elsewhere|other|xrt|x-?rays?|kev|[gm]hz)\b",
+    re.IGNORECASE,
 )
 _BURST = re.compile(
     r"(?:^|\b(?:name|object|target|burst|grb)\s*[:=]\s*)(?:GRB\s*|(?<=[:=] ))(\d{6}[A-Z]?)\b(.*)", re.IGNORECASE
@@ -124,9 +128,8 @@ def mentions(comment: str) -> tuple[_Mention, ...]:
     found = [*_of_times(text.replace("_", " "))]
     of_rows = "".join(takewhile(lambda clause: not _OF_ANOTHER_THING.search(clause), _CLAUSE_START.split(text)))
     found += _of_values(of_rows.replace("_", " "))
-    named = [next(filter(None, match.groups())) for match in _BAND.finditer(of_rows)]
     ranges = bands.mentioned(of_rows) if of_rows == text or "flux" in of_rows.lower() else []
-    found += [_Mention("band", band) for band in named[:1] or ranges]
+    found += [_Mention("band", band) for band in _named_bands(of_rows) or ranges]
     if of_rows.lower().startswith("flux densit"):
         found.append(_Mention("quantity", "flux_density"))
     errors = _ERRORS_IN.search(text.replace("_", " ")) or _ERRORS_IN_JY.search(text)
@@ -143,6 +146,18 @@ def mentions(comment: str) -> tuple[_Mention, ...]:
     if _LIMITS.search(text) and not _NO_LIMITS_OR_THEIR_MARK.search(text.lower()):
         found.append(_Mention("limits", ""))
     return tuple(found)
+
+
+def _named_bands(text: str) -> list[str]:
+    """A filter is in doubt if its clause, or an earlier one, points to other data, as in `see the R-band curve`."""
+    if stated := _BAND_IS.search(text):
+        return [next(filter(None, stated.groups()))]
+    named, up_to_here = [], ""
+    for clause in _CLAUSE_START.split(text):
+        up_to_here += clause
+        is_passing = _OF_OTHER_DATA.search(up_to_here)
+        named += ["" if is_passing else match[1] or match[2] for match in _FILTER_IN_A_SENTENCE.finditer(clause)]
+    return named
 
 
 def _of_times(text: str) -> list[_Mention]:

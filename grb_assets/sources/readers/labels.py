@@ -112,8 +112,9 @@ def _labels(layout: Layout, stated: Stated, row: dict[str, str], band: str, *, i
     band = band or value.band
     if not band and "band" in stated.doubts and not is_settled:
         raise InputError(
-            f"the comments name several bands, as in {stated.doubts['band'][:100]!r}; name the value's column with "
-            "its own in --columns, as `flux (LOW-HIGH keV)`, `flux (FREQUENCY GHz)` or `mag (FILTER)`"
+            f"the comment {stated.doubts['band'][:100]!r} names one of several bands, or that of other data; name the "
+            "value's column with its own in --columns, as `flux (LOW-HIGH keV)`, `flux (FREQUENCY GHz)` or "
+            "`mag (FILTER)`"
         )
     errors = [layout.roles[role] for role in ("value_err", "value_hi", "value_lo") if role in layout.roles]
     return Labels(

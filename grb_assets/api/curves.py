@@ -1,5 +1,6 @@
 """A curve's gaps and its future."""
 
+from dataclasses import replace
 from typing import Literal
 
 from numpy.typing import ArrayLike
@@ -31,7 +32,7 @@ def reconstruct(
     patience: int = 5,
     noise_level: float = 0.1,
 ) -> Reconstruction:
-    """Fill the gaps of a light curve. `bilstm` uses the network that ships.
+    """Fill the gaps of a light curve. For a burst of the lake, `bilstm` uses the lake's network.
 
     Args:
         source, flux, flux_err, band, lake: The curve, as in `read`.
@@ -56,7 +57,13 @@ def reconstruct(
         method=method, seed=seed, repeats=repeats, epochs=epochs, patience=patience, noise_level=noise_level
     )
     curve = read(source, flux, flux_err, band=band, lake=lake)
-    return methods.reconstruct(curve.detections(), settings.method, settings.options().for_curve(curve))
+    options = settings.options().for_curve(curve)
+    if methods.spec(settings.method).uses_population and lakes.is_burst_name(source, lake):
+        from grb_assets.pipeline.population.networks import retrained_weights
+        from grb_assets.pipeline.population.population_bilstm import POPULATION_BILSTM
+
+        options = replace(options, population=retrained_weights(Lake.open(lakes.folder(lake)), POPULATION_BILSTM))
+    return methods.reconstruct(curve.detections(), settings.method, options)
 
 
 def forecast(
@@ -86,7 +93,8 @@ def forecast(
     """
     curve, weights = read(source, flux, flux_err, band=band, lake=lake), None
     if lakes.is_burst_name(source, lake):
-        from grb_assets.pipeline.population.population_forecaster import stored_weights
+        from grb_assets.pipeline.population.networks import retrained_weights
+        from grb_assets.pipeline.population.population_forecaster import POPULATION_FORECASTER
 
-        weights = stored_weights(Lake.open(lakes.folder(lake)))
+        weights = retrained_weights(Lake.open(lakes.folder(lake)), POPULATION_FORECASTER)
     return forecasting.forecast(curve, until_s, weights)

@@ -103,7 +103,8 @@ def _of_lake(path: Path, typed: list[str], work: Any, problems: list[str]) -> It
         return
     from grb_assets.errors import GrbError
     from grb_assets.pipeline.bursts.files import FileResult
-    from grb_assets.pipeline.population.population_forecaster import stored_weights
+    from grb_assets.pipeline.population.networks import retrained_weights
+    from grb_assets.pipeline.population.population_forecaster import POPULATION_FORECASTER
     from grb_assets.pipeline.publish import figures, tables
 
     lake = environment(path).lake
@@ -117,7 +118,7 @@ def _of_lake(path: Path, typed: list[str], work: Any, problems: list[str]) -> It
         parts = []
         for scene in scenes.get(name, []):
             try:
-                (part,) = work(stored_weights(lake), scene.curve)
+                (part,) = work(retrained_weights(lake, POPULATION_FORECASTER), scene.curve)
                 parts.append(part | {"drawn": (scene.curve, scene.forecasts[:-1] + part["drawn"][1])})
             except GrbError as error:
                 problems.append(f"{name} ({scene.curve.band}): {error}")

@@ -1,8 +1,13 @@
+import numpy as np
+import pytest
+
+import grb_assets
+from grb_assets.errors import NoResultError
 from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.bursts import selection
 from grb_assets.pipeline.engine.runner import Run
 from grb_assets.pipeline.publish import tables
-from grb_assets_tests.helpers import BURST_ASSETS, make, name_of, process, sql, states
+from grb_assets_tests.helpers import BURST_ASSETS, make, name_of, process, raised, sql, states
 
 RETRAIN = {"origin": "retrained", "steps": 5, "networks": 1, "hold_out": 0.4}
 FORECASTS = "SELECT grb, time_s, log_flux FROM forecasts ORDER BY ALL"
@@ -38,6 +43,20 @@ def test_retraining_records_its_bursts_and_the_benchmark_leaves_them_out(env, mi
     make(env, ["population_bilstm"], origin="shipped")
     process(env, names, method="bilstm")
     assert sql(lake, CURVES) == curves and sql(lake, FORECASTS) == forecasts
+
+
+def test_python_uses_a_lakes_own_networks_for_its_bursts_unless_they_are_stale(env):
+    name, lake = name_of(1), env.lake.root
+    process(env, [name], method="bilstm")
+    make(env, ["population_bilstm"], **RETRAIN | {"hold_out": 0})
+    process(env, [name], method="bilstm")
+    for function, table in ((grb_assets.reconstruct, "reconstructed_curves"), (grb_assets.forecast, "forecasts")):
+        stored = np.ravel(sql(env.lake, f"SELECT log_flux FROM {table} ORDER BY time_s"))
+        np.testing.assert_allclose(function(name, lake=lake).log_flux, stored)
+        assert abs(function(grb_assets.read(name, lake=lake)).log_flux - stored).max() > 0.01
+
+    with raised("population_forecaster"), pytest.raises(NoResultError, match="stale; `grb retrain`"):
+        grb_assets.forecast(name, lake=lake)
 
 
 def test_a_new_burst_sets_off_no_training_until_it_is_asked_for(env):

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors.numpy import load
 
 from grb_assets.arrays import Weights
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.population.shipped import BURSTS_PATH
+from grb_assets.errors import NoResultError
 from grb_assets.files import sha256
+from grb_assets.lake.store import Lake
 from grb_assets.pipeline.bursts.raw_light_curves import RAW_LIGHT_CURVES, curves_of_all
 from grb_assets.pipeline.engine.asset import Asset, Read
 from grb_assets.pipeline.engine.inputs import Inputs
@@ -50,6 +53,16 @@ def store(
     row = {"origin": inputs.settings.origin, "trained_on": trained_on}
     output.table(asset.name, [row | output.weights("weights", ensemble, features)])
     output.set_version(sha256(to_bytes(ensemble))[:20])
+
+
+def retrained_weights(lake: Lake, network: Asset) -> Weights | None:
+    """None if the lake uses the weights that ship."""
+    entry = lake.record(POPULATION.folder).entries.get(network.name)
+    if not entry or entry.settings["origin"] != "retrained":
+        return None
+    if entry.code_version != network.version:
+        raise NoResultError(f"the lake's own {network.name} is stale; `grb retrain` makes it again")
+    return load(lake.get(POPULATION.folder, entry.files["weights"]))
 
 
 def _is_shipped(settings: PopulationSettings) -> bool:

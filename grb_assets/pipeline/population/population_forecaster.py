@@ -2,18 +2,14 @@
 
 from functools import partial
 
-from safetensors.numpy import load
-
 from grb_assets.arrays import Weights, generator
 from grb_assets.curves.forecasting import shipped
 from grb_assets.curves.forecasting.forecast import FEATURES
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.curves.population.shipped import trained_on as shipped_bursts
-from grb_assets.errors import NoResultError
-from grb_assets.lake.store import Lake
 from grb_assets.pipeline.engine.inputs import Inputs
 from grb_assets.pipeline.engine.output import Output
-from grb_assets.pipeline.population.networks import POPULATION, ensemble_of, network_asset, store, training_curves
+from grb_assets.pipeline.population.networks import ensemble_of, network_asset, store, training_curves
 
 
 def _compute(inputs: Inputs, output: Output) -> None:
@@ -30,16 +26,6 @@ def _train_member(curves: list[LightCurve], steps: int, seed: int, member: int) 
     from grb_assets.curves.forecasting.training import train
 
     return train(curves, steps, generator(seed, f"forecaster {member}"))
-
-
-def stored_weights(lake: Lake) -> Weights | None:
-    """Those of a lake that has been retrained."""
-    entry = lake.record(POPULATION.folder).entries.get(POPULATION_FORECASTER.name)
-    if not entry or entry.settings["origin"] != "retrained":
-        return None
-    if entry.code_version != POPULATION_FORECASTER.version:
-        raise NoResultError("the lake's own forecaster is stale; `grb retrain` makes it again")
-    return load(lake.get(POPULATION.folder, entry.files["weights"]))
 
 
 POPULATION_FORECASTER = network_asset("population_forecaster", "forecasts", shipped.PATH, _compute, version="2")

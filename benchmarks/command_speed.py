@@ -127,19 +127,20 @@ def _by_name(*lakes: Path) -> Iterator[tuple[str, str]]:
 
 def _queries(lake: Path) -> Iterator[tuple[str, str]]:
     with duckdb.connect(lake / "grb.duckdb", read_only=True) as connection:
+
+        def milliseconds(query: str) -> str:
+            return f"{1e3 * seconds(lambda: connection.execute(query).fetchall(), 31):.1f} ms"
+
         single = f"'{lake}/single.parquet'"
         connection.execute(f"COPY reconstructed_curves TO {single}")
         for label, query in (
             ("one burst", "SELECT time_s, log_flux FROM {} WHERE grb = 'GRB130427A'"),
             ("an aggregate over all", "SELECT grb, avg(log_flux_err) FROM {} GROUP BY grb"),
         ):
-            ours, theirs = (
-                seconds(lambda q=query.format(source): connection.execute(q).fetchall(), 31)  # noqa: B008
-                for source in ("reconstructed_curves", single)
-            )
-            yield f"SQL, {label}", f"{1e3 * ours:.1f} ms; on a single Parquet file {1e3 * theirs:.1f} ms"
+            ours, theirs = (milliseconds(query.format(source)) for source in ("reconstructed_curves", single))
+            yield f"SQL, {label}", f"{ours}; on a single Parquet file {theirs}"
         for query in ("SELECT max(luminosity) FROM luminosity_curves", "FROM forecasts WHERE grb = 'GRB130427A'"):
-            yield f"SQL, {query}", f"{1e3 * seconds(lambda q=query: connection.execute(q).fetchall(), 31):.1f} ms"
+            yield f"SQL, {query}", milliseconds(query)
 
 
 def calibration() -> Iterator[tuple[str, object]]:

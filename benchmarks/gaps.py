@@ -61,7 +61,7 @@ def scores() -> Iterator[tuple[str, str]]:
     sizes, times = np.array([(len(shown), hidden.log_time[0]) for shown, hidden in gaps]).T
     for values, labels in ((sizes, ("sparse", "dense")), (times, ("early", "late"))):
         for label, half in zip(labels, (values <= np.median(values), values > np.median(values)), strict=True):
-            yield f"bilstm, the {label} half", summary([results["bilstm"][k] for k in np.flatnonzero(half)])
+            yield f"bilstm, the {label} half", summary([results["bilstm"][k] for k in np.flatnonzero(half).tolist()])
 
 
 def optical() -> Iterator[tuple[str, str]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grb_assets.arrays import Floats, Mask, Strings
+from grb_assets.arrays import Floats, Ints, Mask, Strings
 
 LOG_4PI = float(np.log10(4 * np.pi))
 
@@ -30,7 +30,7 @@ class PlateauSample:
     def __len__(self) -> int:
         return len(self.z)
 
-    def __getitem__(self, rows: Mask) -> "PlateauSample":
+    def __getitem__(self, rows: Mask | Ints) -> "PlateauSample":
         return PlateauSample(**{name: column[rows] for name, column in vars(self).items()})
 
     def log_luminosities(self, log_dl_cm: Floats) -> tuple[Floats, Floats]:

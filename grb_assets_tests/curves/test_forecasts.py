@@ -24,6 +24,18 @@ def until(curve, cut_s):
     return curve.chosen(curve.time_s + curve.time_err_hi <= cut_s)
 
 
+def with_limit(curve, time_s, limit):
+    row = {"time_s": time_s, "flux": limit, "is_upper_limit": True, "mode": ""}
+    arrays = {name: np.append(v, row.get(name, 0)) for name, v in vars(curve).items() if isinstance(v, np.ndarray)}
+    return replace(curve, **arrays)
+
+
+def archive_curve(data, name):
+    rows = [line.split(",") for line in (data / "gap_benchmark/split.csv").read_text().split()]
+    (target,) = [target for burst, target, _ in rows if burst == name]
+    return read_file(data / f"mirror/www.swift.ac.uk/xrt_curves/{target}/flux.qdp")[0]
+
+
 def test_the_shipped_weights_have_todays_features():
     assert feature_names(shipped.PATH) == FEATURES
 
@@ -88,14 +100,26 @@ def test_a_later_limit_is_the_same_as_rejecting_the_draws_that_would_be_seen(lim
     curve, rng = until(simulated(1), 20_000), np.random.default_rng(0)
     plain = forecast(curve)
     time_s, limit = plain.time_s[12], 10 ** (plain.log_flux[12] + limit_dex)
-    row = {"time_s": time_s, "flux": limit, "is_upper_limit": True, "mode": ""}
-    arrays = {name: np.append(v, row.get(name, 0)) for name, v in vars(curve).items() if isinstance(v, np.ndarray)}
-    found, draws = forecast(replace(curve, **arrays)), plain.draws(200_000, rng)
+    found, draws = forecast(with_limit(curve, time_s, limit)), plain.draws(200_000, rng)
     missed = draws[draws[:, 12] + rng.normal(0.15, 0.12, len(draws)) < np.log10(limit)]
     assert found.made_from_s == time_s
     np.testing.assert_allclose(found.log_flux[: draws.shape[1]], missed.mean(axis=0), atol=0.04)
     np.testing.assert_allclose(found.log_flux_err[: draws.shape[1]], missed.std(axis=0), atol=0.03)
     assert plain.chance_above(limit, time_s) == pytest.approx(np.mean(draws[:, 12] > np.log10(limit)), abs=0.01)
+
+
+def test_a_limit_after_the_drop_of_an_internal_plateau_is_believed(data):
+    whole = archive_curve(data, "GRB070110")
+    found = forecast(curve := with_limit(until(whole, 20_000), 30_000, 1e-12))
+    assert found.chance_above(1e-12, 30_000) < 0.3 and not outlook.plateau_sentence(curve, found)
+    log_flux, error = found.at(time_s=30_000)
+    assert abs(log_flux - grb_assets.reconstruct(whole).at(time_s=30_000)[0]) < error
+
+
+@pytest.mark.parametrize(("name", "cut_s"), [("GRB050502B", 700), ("GRB060526", 255), ("GRB060124", 700)])
+def test_a_flare_is_not_announced_as_a_plateau(data, name, cut_s):
+    curve = until(archive_curve(data, name), cut_s)
+    assert outlook.plateau_end_s(curve, forecast(curve)) is None
 
 
 def test_a_plateau_is_said_to_end_later_only_while_it_lasts():

@@ -23,6 +23,8 @@ _CORRELATION_DEX = 0.1
 """Errors stay correlated over this plus the time since the last detection. It is fitted to held-out bursts."""
 _HALF_SEEN_DEX, _LIMIT_WIDTH_DEX = 0.15, 0.12
 """A source this far under a 3-sigma limit is missed half of the time. The second is the width of that step."""
+_MOST_SURPRISE = 3
+"""In sigma. A deeper limit means that the burst has dropped, as an internal plateau does, and the drop lasts."""
 _erfc = np.vectorize(math.erfc)
 
 
@@ -77,8 +79,13 @@ def _under_limits(found: Forecast, limits: LightCurve) -> Forecast:
     mean, covariance = found.log_flux, found.correlation() * np.outer(found.log_flux_err, found.log_flux_err)
     for time_s, limit in zip(limits.time_s, limits.flux, strict=True):
         nearest = np.argmin(abs(np.log(found.time_s / time_s)))
-        width = np.sqrt(covariance[nearest, nearest] + _LIMIT_WIDTH_DEX**2)
-        room = (np.log10(limit) - _HALF_SEEN_DEX - mean[nearest]) / width
+        room_dex = np.log10(limit) - _HALF_SEEN_DEX - mean[nearest]
+        variance = covariance[nearest, nearest] + _LIMIT_WIDTH_DEX**2
+        drop_variance = max(-room_dex - _MOST_SURPRISE * np.sqrt(variance), 0) ** 2
+        share_of_drop = np.minimum(np.arange(1, len(mean) + 1) / (nearest + 1), 1)
+        covariance = covariance + drop_variance * np.outer(share_of_drop, share_of_drop)
+        width = np.sqrt(variance + drop_variance)
+        room = room_dex / width
         pull, gain = np.sqrt(2 / np.pi) / erfcx(-room / 2**0.5), covariance[nearest] / width
         mean, covariance = mean - pull * gain, covariance - pull * (pull + room) * np.outer(gain, gain)
     return replace(found, log_flux=mean, log_flux_err=np.sqrt(np.diag(covariance)))

@@ -10,7 +10,8 @@ from grb_assets.errors import NoResultError
 
 USUAL_TIMES_S = 3600.0 * np.array([1, 3, 6, 11, 24, 48, 72, 168, 336, 720, 2160, 8760])
 _MOST_USUAL = 5
-_STEEPEST_FLAT = 0.8
+_STEEPEST_FLAT, _STEEPEST_FLAT_AHEAD = 0.8, 1.2
+"""Decay indices of the last data, and of the forecast until twice their age. A flare passes the first alone."""
 
 
 def duration(seconds: float) -> str:
@@ -43,7 +44,9 @@ def described(curve: LightCurve, found: Forecast, times_s: Floats, above: float 
 
 def plateau_end_s(curve: LightCurve, found: Forecast) -> Floats | None:
     """The 16th, 50th and 84th percentiles of the end of a plateau, if the burst is still on one."""
-    if recent_decay(curve.detections()) > _STEEPEST_FLAT:
+    soon_s = np.clip(found.made_from_s, 2 * found.time_s[0], found.time_s[-1])
+    decay_ahead = (found.log_flux[0] - found.at(time_s=soon_s)[0]) / np.log10(soon_s / found.time_s[0])
+    if recent_decay(curve.detections()) > _STEEPEST_FLAT or decay_ahead > _STEEPEST_FLAT_AHEAD:
         return None
     from grb_assets.curves.plateau.posterior_fit import Analysis
     from grb_assets.curves.plateau.window import Window

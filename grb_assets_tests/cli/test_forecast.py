@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import grb_assets
+from grb_assets.pipeline.publish import figures, tables
 from grb_assets.sources import simulator
 from grb_assets_tests.helpers import grb, make, name_of, process, sql
 
@@ -37,6 +38,22 @@ def test_a_file_is_forecast_in_words_rows_and_a_figure(tmp_path):
 def test_what_cannot_be_answered_is_refused(tmp_path, words, message):
     (path := tmp_path / "young.qdp").write_bytes(young(20))
     assert message in grb("forecast", path, *words, status=1).stderr
+
+
+@pytest.mark.parametrize("count", [2, 25])
+def test_a_curve_that_comes_back_shorter_erases_no_forecast(env, mirror, count):
+    query = "SELECT made_from_s, is_latest FROM forecasts GROUP BY ALL ORDER BY 1"
+    for shown in (20, 30, 40):
+        mirror.path(1).write_bytes(young(shown))
+        process(env, [NAME])
+    before = [made_from_s for made_from_s, _ in sql(env.lake, query)]
+    mirror.path(1).write_bytes(young(count))
+    process(env, [NAME])
+    assert [made_from_s for made_from_s, is_latest in sql(env.lake, query) if not is_latest] == before
+    with tables.connect(env.lake) as connection:
+        (scene,) = figures.scenes(connection, [NAME])[NAME]
+    now_s = scene.curve.time_s[-1] + scene.curve.time_err_hi[-1]
+    assert [each.made_from_s for each in scene.forecasts] == ([before[0], now_s] if count > 2 else [])
 
 
 def test_a_growing_burst_keeps_its_earlier_forecasts(env, mirror):

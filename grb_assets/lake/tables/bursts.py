@@ -138,7 +138,7 @@ TABLES = (
     Table("population_forecaster", "The population network that forecasts.", _NETWORK),
     Table(
         "forecasts",
-        "Each curve from its last detection on. Forecasts that were made from less data stay, with is_latest false.",
+        "Each curve from its last detection on. Forecasts from earlier curves stay, with is_latest false.",
         (
             GRB,
             BAND,

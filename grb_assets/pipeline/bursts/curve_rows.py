@@ -80,7 +80,8 @@ def from_forecast(curve: LightCurve, forecast: Forecast) -> dict[str, Any]:
 
 
 def to_forecasts(rows: Columns) -> list[Forecast]:
-    """Undo `from_forecast`, for all of one band's, in order of time."""
+    """Undo `from_forecast`, for one band: those from less data in order of time, and then the latest, if there is one."""
+    latest_s = rows["made_from_s"][rows["is_latest"]].max(initial=0)
     return [
         Forecast(
             **{name: each[name] for name in ("time_s", "log_flux", "log_flux_err", "correlation_dex")},
@@ -88,4 +89,5 @@ def to_forecasts(rows: Columns) -> list[Forecast]:
             made_from_s=made_from_s,
         )
         for made_from_s, each in sorted(by_value(rows, "made_from_s").items())
+        if made_from_s <= latest_s
     ]

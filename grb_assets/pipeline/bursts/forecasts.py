@@ -1,4 +1,4 @@
-"""`forecasts`: each curve's future. Those that were made from less data stay, to show how they fared."""
+"""`forecasts`: each curve's future. Those that were made from other spans of data stay, to show how they fared."""
 
 from typing import Any
 
@@ -21,15 +21,15 @@ _YOUNG_S = 86_400
 def _compute(inputs: Inputs, output: Output) -> None:
     earlier, rows, latest = output.earlier_rows("forecasts"), [], []
     for band, curve in curves_by_band(inputs).items():
+        history = [
+            row | {"is_latest": False} for row in earlier if (row["band"], row["flux_unit"]) == (band, curve.unit)
+        ]
         try:
             found = forecast(curve, weights=inputs.weights(POPULATION_FORECASTER))
         except NoResultError:
+            rows += history
             continue
-        rows += [
-            row | {"is_latest": False}
-            for row in earlier
-            if (row["band"], row["flux_unit"]) == (band, curve.unit) and row["made_from_s"] < found.made_from_s
-        ]
+        rows += [row for row in history if row["made_from_s"] != found.made_from_s]
         rows.append(curve_rows.from_forecast(curve, found) | {"grb": inputs.key})
         latest.append([band, found.made_from_s, found.log_flux.tolist(), found.log_flux_err.tolist()])
     output.table("forecasts", rows)
@@ -42,10 +42,11 @@ def is_live(made: list[Forecast]) -> bool:
 
 
 def _of_fullest(inputs: Inputs) -> tuple[LightCurve, list[Forecast]] | None:
-    if not (by_band := curve_rows.by_value(inputs.table(FORECASTS))):
+    made = {band: curve_rows.to_forecasts(rows) for band, rows in curve_rows.by_value(inputs.table(FORECASTS)).items()}
+    if not (curves := {band: curve for band, curve in curves_by_band(inputs).items() if made.get(band)}):
         return None
-    curve = fullest({band: curve for band, curve in curves_by_band(inputs).items() if band in by_band})
-    return curve, curve_rows.to_forecasts(by_band[curve.band])
+    curve = fullest(curves)
+    return curve, made[curve.band]
 
 
 def _shows(inputs: Inputs) -> dict[str, Any]:

@@ -134,20 +134,22 @@ def fit(
         raise InputError(f"--out {out} exists, and is not a table of fits; name a new CSV file")
     rows: list[dict[str, Any]] = []
     problems: list[str] = []
+    n_failed = 0
     for result in reported(
         "Fitting",
         inputs,
         files.process(inputs, reading.options(), work, worth_a_process=1 if is_sampled else 150),
         problems,
     ):
+        n_failed += bool(result.errors) and not result.bursts
         found = result.bursts or {
             burst_within(result.path.name): [
-                {"model": name, "status": "no_fit", "reason": result.error or result.notes[-1]} for name in models
+                {"model": name, "status": "no_fit", "reason": (result.errors or result.notes)[-1]} for name in models
             ]
         }
         for burst, parts in found.items():
             rows += [{**part, "grb": burst or lake_key(result.path.stem), "file": str(result.path)} for part in parts]
-    if len(problems) < len(inputs):
+    if n_failed < len(inputs):
         files.save_csv(out, "plateau_fits", rows, ["file"])
         first = rows[:: len(models)]
         summary = f"{sum(row['status'] == 'ok' for row in first)} of {len(first)} curves have a plateau fit, in {out}"
@@ -164,5 +166,5 @@ def reported(
             yield result
             for note in result.notes:
                 display.note(note)
-            problems += filter(None, [result.error])
+            problems += result.errors
             advance(str(result.path))

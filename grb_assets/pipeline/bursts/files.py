@@ -31,7 +31,7 @@ class FileResult:
     bursts: dict[str | None, list[Part]] = field(default_factory=dict)
     """Rows by the burst's name, which is None if the file gives none."""
     notes: list[str] = field(default_factory=list)
-    error: str | None = None
+    errors: list[str] = field(default_factory=list)
 
 
 def expand(paths: Iterable[Path]) -> list[Path]:
@@ -98,7 +98,7 @@ def _one(reading: ReadOptions, work: Work, file: tuple[int, Path]) -> tuple[int,
         result.notes.append(f"skipped {error}")
         curves = []
     except InputError as error:
-        result.error, curves = str(error), []
+        result.errors, curves = [str(error)], []
     for curve in curves:
         where = f"{path} ({curve.name or ''} {curve.band})" if len(curves) > 1 else str(path)
         try:
@@ -107,7 +107,7 @@ def _one(reading: ReadOptions, work: Work, file: tuple[int, Path]) -> tuple[int,
         except NoResultError as error:
             result.notes.append(f"skipped {where}: {error}")
         except Exception as error:  # One curve's failure must not cost the others their results.
-            result.error = f"{where}: {explain(error)}"
+            result.errors.append(f"{where}: {explain(error)}")
     return file[0], result
 
 

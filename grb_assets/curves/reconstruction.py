@@ -64,9 +64,16 @@ class Reconstruction:
         return cls(10**log_time, log_flux, log_flux_err, in_gap, np.maximum(_CORRELATION * spacing, _MIN_CORRELATION))
 
     def at(self, log_time: ArrayLike | None = None, *, time_s: ArrayLike | None = None) -> tuple[Floats, Floats]:
-        """The log flux and its error at `time_s` seconds, or at their log, `log_time`. NaN outside the curve."""
+        """The log flux and its error at `time_s` seconds, or at their log, `log_time`. NaN outside the curve.
+
+        `time_s` may carry an astropy unit of time.
+        """
         if (log_time is None) == (time_s is None):
             raise InputError("expected either time_s= in seconds, or log_time=")
+        if getattr(time_s, "unit", None) is not None:
+            from astropy.units import Quantity
+
+            time_s = Quantity(time_s).to_value("s")
         with np.errstate(divide="ignore", invalid="ignore"):
             asked = np.asarray(log_time, float) if time_s is None else np.log10(np.asarray(time_s, float))
         if time_s is None and np.any(asked > _LATEST_LOG_TIME):

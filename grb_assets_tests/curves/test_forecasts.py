@@ -1,8 +1,10 @@
 from dataclasses import replace
 
+import astropy.units as u
 import numpy as np
 import pytest
 import torch
+from astropy.table import Column
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -156,6 +158,7 @@ def test_at_takes_seconds_by_name_and_invents_nothing():
     log_flux, error = filled.at(time_s=[first / 2, first, 1000, last, 2 * last])
     assert np.isnan(log_flux).tolist() == np.isnan(error).tolist() == [True, False, False, False, True]
     assert filled.at(3)[0] == filled.at(np.array([3.0]))[0][0] == log_flux[2]
+    assert filled.at(time_s=1 * u.ks)[0] == filled.at(time_s=Column([1], unit="ks"))[0][0] == log_flux[2]
     with pytest.raises(InputError, match=r"at\(time_s="):
         filled.at(1000)
 

@@ -1,6 +1,5 @@
 """`grb forecast`."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from grb_assets.cli import display
+from grb_assets.cli import amounts, display
 from grb_assets.cli.files import CsvFolder, reported
 from grb_assets.cli.options import DEFAULT_LAKE, LakePath, environment
 from grb_assets.errors import InputError
@@ -20,15 +19,15 @@ if TYPE_CHECKING:
     from grb_assets.curves.light_curve import LightCurve
     from grb_assets.pipeline.bursts.files import FileResult
 
-_TIME = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z]*)", re.IGNORECASE)
-
 
 def forecast(
     bursts: Annotated[list[str], typer.Argument(help="Bursts of the lake, light-curve files, or folders of them.")],
     *,
-    at: Annotated[str | None, typer.Option(help="Times since the trigger, such as 11h,1d or 5000.")] = None,
+    at: Annotated[list[str] | None, typer.Option(help="Times since the trigger, such as 11h,1d or 5000.")] = None,
     until: Annotated[str | None, typer.Option(help="Reach at least this time, in seconds or with a unit.")] = None,
-    above: Annotated[float | None, typer.Option(help="Also give the chance of being above this flux.")] = None,
+    above: Annotated[
+        str | None, typer.Option(help="Give the chance of being brighter than this, such as 1e-12, 0.01ct/s or 22mag.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for one CSV file a burst.")] = None,
     plot: Annotated[bool, typer.Option("--plot", help="Also draw each forecast into --out.")] = False,
     lake: LakePath = DEFAULT_LAKE,
@@ -39,9 +38,8 @@ def forecast(
 
     if plot and not out:
         raise InputError("--plot needs --out, a folder for the figures")
-    if above is not None and not above > 0:
-        raise InputError(f"expected --above to be a positive flux in the curve's unit, got {above}")
-    work = partial(_forecast, _seconds("--at", at), _seconds("--until", until), above)
+    at_s, until_s = amounts.seconds("--at", ",".join(at or ())), amounts.seconds("--until", until or "")
+    work = partial(_forecast, at_s, until_s, None if above is None else amounts.Brightness.parse(above))
     names = [each for each in bursts if not Path(each).exists() and (burst_name(each) or _is_name(each, lake))]
     paths = [Path(each) for each in bursts if each not in names and each.upper() != "GRB"]
     inputs, problems = files.expand(paths) if paths or not names else [], list[str]()
@@ -65,17 +63,12 @@ def _is_name(typed: str, lake: Path) -> bool:
     return is_key(typed) and (lake / "bursts" / typed).is_dir()
 
 
-def _seconds(option: str, typed: str | None) -> list[float]:
-    from grb_assets.sources.readers.units import seconds_per_unit
-
-    matches = [_TIME.fullmatch(each.strip()) for each in typed.split(",")] if typed else []
-    if not all(match and 0 < float(match[1]) < float("inf") for match in matches):
-        raise InputError(f"expected {option} to be times since the trigger, such as 11h,1d or 5000, got {typed!r}")
-    return [float(match[1]) * seconds_per_unit(match[2]) for match in matches if match]
-
-
 def _forecast(
-    at_s: list[float], until_s: list[float], above: float | None, weights: "Weights | None", curve: "LightCurve"
+    at_s: list[float],
+    until_s: list[float],
+    above: amounts.Brightness | None,
+    weights: "Weights | None",
+    curve: "LightCurve",
 ) -> list[dict[str, Any]]:
     """Rows of `forecasts`, with what is printed and drawn."""
     import numpy as np
@@ -86,7 +79,8 @@ def _forecast(
     found = forecast.forecast(curve, max(at_s + until_s, default=None), weights)
     if min(at_s, default=np.inf) < found.time_s[0]:
         raise InputError(f"expected --at to be after the last detection, at {outlook.duration(found.time_s[0])}")
-    described = outlook.described(curve, found, np.array(at_s) if at_s else outlook.usual_times(found), above)
+    times_s = np.unique(at_s or [*outlook.usual_times(found), *(each for each in until_s if each > found.made_from_s)])
+    described = outlook.described(curve, found, times_s, above.of(curve) if above else None)
     lines = [
         f"({curve.band}), from data up to {outlook.duration(found.made_from_s)} after the trigger:",
         *(f"{time}: {text}" for time, text in described.items()),

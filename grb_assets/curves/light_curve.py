@@ -11,6 +11,7 @@ from grb_assets.errors import NoResultError
 Quantity = Literal["flux", "count_rate", "flux_density", "relative_flux"]
 XRT_BAND = "0.3-10keV"
 CGS_FLUX = "erg / (s cm2)"
+AB_ZERO_POINT_MJY = 3.631e6
 _LOG_ERR_RANGE = (1e-4, 10.0)
 """Keeps the weights of absurd error bars within floating-point range of each other."""
 

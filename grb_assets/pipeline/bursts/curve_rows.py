@@ -80,7 +80,7 @@ def from_forecast(curve: LightCurve, forecast: Forecast) -> dict[str, Any]:
 
 
 def to_forecasts(rows: Columns) -> list[Forecast]:
-    """Undo `from_forecast`, for one band: those from less data in order of time, and then the latest, if there is one."""
+    """Undo `from_forecast`, for one band: the latest, if there is one, after those from less data."""
     latest_s = rows["made_from_s"][rows["is_latest"]].max(initial=0)
     return [
         Forecast(

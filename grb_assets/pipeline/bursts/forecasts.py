@@ -41,6 +41,12 @@ def is_live(made: list[Forecast]) -> bool:
     return len(made) > 1 or made[0].made_from_s < _YOUNG_S
 
 
+def in_words(curve: LightCurve, found: Forecast) -> dict[str, str]:
+    """The flux at the next round times, and the end of a young burst's plateau."""
+    plateau = outlook.plateau_sentence(curve, found) if found.made_from_s < _YOUNG_S else ""
+    return outlook.described(curve, found, outlook.usual_times(found)) | ({"plateau": plateau} if plateau else {})
+
+
 def _of_fullest(inputs: Inputs) -> tuple[LightCurve, list[Forecast]] | None:
     made = {band: curve_rows.to_forecasts(rows) for band, rows in curve_rows.by_value(inputs.table(FORECASTS)).items()}
     if not (curves := {band: curve for band, curve in curves_by_band(inputs).items() if made.get(band)}):
@@ -54,10 +60,7 @@ def _shows(inputs: Inputs) -> dict[str, Any]:
         return {"forecast": "none, since there are too few detections"}
     curve, (*earlier, found) = stored
     shown = {"from data up to": outlook.duration(found.made_from_s), "earlier forecasts": len(earlier)}
-    plateau = outlook.plateau_sentence(curve, found) if found.made_from_s < _YOUNG_S else ""
-    return (
-        shown | outlook.described(curve, found, outlook.usual_times(found)) | ({"plateau": plateau} if plateau else {})
-    )
+    return shown | in_words(curve, found)
 
 
 def _draws(inputs: Inputs) -> dict[str, bytes]:

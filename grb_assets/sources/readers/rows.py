@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grb_assets.arrays import LN10, Floats, Ints, Mask
+from grb_assets.curves.light_curve import AB_ZERO_POINT_MJY
 from grb_assets.errors import InputError
 from grb_assets.sources.readers import bands, dates, labels, limits, units
 from grb_assets.sources.readers.columns import Column
@@ -14,7 +15,6 @@ from grb_assets.sources.readers.labels import Labels
 from grb_assets.sources.readers.layout import Layout
 from grb_assets.sources.readers.options import ReadOptions
 
-_AB_ZERO_POINT_MJY = 3.631e6
 _NO_VALUE = [-99, -99.9, -99.99, -999, -9999]
 _NO_MAGNITUDE, _NO_MAGNITUDE_ERROR = 90, 9
 """Photometry programs write 99 and 9.99 for none."""
@@ -199,7 +199,7 @@ def _fluxes(layout: Layout, numbers: dict[str, Floats], group: Labels) -> tuple[
     if quantity == "magnitude":
         system = (measure.system or group.system).upper()
         flux: Floats = 10 ** (-0.4 * np.where(abs(given.value) < _NO_MAGNITUDE, given.value, np.nan))
-        flux = flux * (_AB_ZERO_POINT_MJY if system == "AB" else 1)
+        flux = flux * (AB_ZERO_POINT_MJY if system == "AB" else 1)
         quantity, unit = ("flux_density", "mJy") if system == "AB" else ("relative_flux", "")
         calibration = (system + (" dereddened" if group.is_dereddened else "")).strip() or "no system"
         given, of_errors = Measured(given.value, given.hi, given.lo), of_errors[::-1]  # Fainter is more.

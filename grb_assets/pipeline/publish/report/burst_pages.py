@@ -10,7 +10,7 @@ import numpy as np
 
 from grb_assets.curves.forecasting import outlook
 from grb_assets.lake.database import Connection
-from grb_assets.pipeline.bursts.forecasts import is_live
+from grb_assets.pipeline.bursts.forecasts import in_words, is_live
 from grb_assets.pipeline.publish import figures
 from grb_assets.pipeline.publish.report.listing import Burst, Row
 from grb_assets.pipeline.publish.tables import rows
@@ -95,7 +95,7 @@ def _band(scene: figures.Scene, tables: dict[str, list[Row]]) -> dict[str, Any]:
         forecast = {
             "chart": forecasts.chart(curve, scene.forecasts),
             "made_from": outlook.duration(latest.made_from_s),
-            "lines": outlook.described(curve, latest, outlook.usual_times(latest)),
+            "lines": in_words(curve, latest),
         }
     return {
         "name": curve.band,

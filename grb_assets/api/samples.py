@@ -1,5 +1,6 @@
 """Calibrating the Dainotti relation."""
 
+import io
 import os
 import warnings
 from typing import TYPE_CHECKING, Literal
@@ -79,9 +80,8 @@ def calibrate(
     if sample is None:
         sample = typed_or_implied(env, changes, name)
     elif not isinstance(sample, str | os.PathLike):
-        frame = sample.to_pandas() if hasattr(sample, "to_pandas") else sample
-        write_atomically(sample := store.root / "samples" / f"{lake_key(name or 'table')}.csv", frame.to_csv().encode())
-        name = None  # The file has it.
+        name, data = lake_key(name or "table"), _as_file(sample)
+        write_atomically(sample := store.root / "samples" / f"{name}.csv", data)
     key, outcome = run_calibration(env, str(sample), changes, name=name)
     if outcome.errors:
         raise GrbError("; ".join(outcome.errors))
@@ -90,3 +90,11 @@ def calibrate(
         for warning in [*outcome.warnings, *(verdict for (verdict,) in verdicts.fetchall())]:
             warnings.warn(warning, stacklevel=2)
         return connection.sql("FROM posterior_summary WHERE sample = $1", params=[key]).df()
+
+
+def _as_file(table: "pd.DataFrame | Table") -> bytes:
+    """An astropy table keeps its units, as ECSV."""
+    if not hasattr(table, "colnames"):
+        return table.to_csv().encode()
+    table.write(text := io.StringIO(), format="ascii.ecsv", delimiter=",")
+    return text.getvalue().encode()

@@ -125,8 +125,8 @@ def _checked(
 def _logarithm(table: UserTable, key: str, target: str, low: float, high: float) -> Floats:
     """A column of logarithms, in the unit `target`."""
     spelled = units.without_log(table.unit(key))[0] or table.in_comments("time_unit" if target == "s" else "value_unit")
-    if (factor := units.convert(spelled or target, target)) is None:
-        raise InputError(f"expected {table.name(key)} in a unit like {target}")
+    if (factor := units.convert(units.without_log(spelled)[0] or target, target)) is None:
+        raise InputError(f"expected {table.name(key)} in a unit like {target}, got {spelled!r}")
     return _checked(table, key, low, high, np.log10(factor))
 
 

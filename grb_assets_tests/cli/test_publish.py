@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 
 from grb_assets.cli.app import app
 from grb_assets.errors import InputError
+from grb_assets.sources import sample_file
 from grb_assets.sources.readers import read_file
 from grb_assets.sources.simulator import PLANE
 from grb_assets_tests.helpers import grb, sql
@@ -162,3 +163,11 @@ def test_status_says_what_is_stale_and_why(lake, tmp_path):
     assert f"stale   {BURST}: the input overrides of plateau_fits has changed" in shown
     assert "(1 run, 0 already up to date)" in grb("run", "--stale", "--lake", copy).stdout
     assert "No burst is stale" in grb("run", "--stale", "--lake", copy).stdout
+
+
+@pytest.mark.parametrize("suffix", ["csv", "ecsv", "fits", "vot"])
+def test_an_exported_sample_is_read_back(run, lake, tmp_path, suffix):
+    run("export", "plateau_sample", "--out", path := tmp_path / f"sample.{suffix}")
+    found = sample_file.parse(path.read_bytes(), path.name).sample
+    stored = sql(lake, "SELECT log_t_rest, log_t_err, log_fx, log_fpeak FROM plateau_sample")
+    np.testing.assert_allclose(np.c_[found.log_t_rest, found.log_t_err, found.log_fx, found.log_fpeak], stored)

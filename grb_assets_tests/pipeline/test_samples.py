@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.table import Table
 
 import grb_assets
 from grb_assets.errors import InputError
@@ -124,3 +125,12 @@ def test_a_condition_needs_a_name_that_is_free(tmp_path):
 def test_a_condition_is_split_only_at_its_outer_ands():
     parts = conditions.parse("plateau_fits.Alpha BETWEEN 1 AND 2 AND (z < 1 OR grb = 'A AND B')")
     assert [set(part.columns) for part in parts] == [{"alpha"}, {"z", "grb"}]
+
+
+def test_an_astropy_table_keeps_its_units_and_takes_the_name_that_it_is_given(tmp_path, table):
+    table.to_csv(tmp_path / "mine.csv")
+    grb_assets.calibrate(tmp_path / "mine.csv", lake=tmp_path, **QUICK)
+    in_si = Table.from_pandas(table[:60].assign(log_fx=table.log_fx - 3), units={"log_fx": "dex(W/m2)"})
+    assert set(grb_assets.calibrate(in_si, name="mine", lake=tmp_path)["sample"]) == {"mine"}
+    stored = np.ravel(sql(tmp_path, "SELECT log_fx FROM plateau_sample ORDER BY 1"))
+    np.testing.assert_allclose(stored, np.sort(table.log_fx[:60]))

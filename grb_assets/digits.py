@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 _PLAIN_RANGE = (1e-3, 1e5)
 _TYPED_DIGITS, _USUAL_DIGITS = 6, 4
+_LEAST_DECIMALS = {"a": 2, "b": 3, "c0": 2}
+"""The plane's errors are correlated, and b multiplies about 52. With fewer digits, the printed plane is another one."""
 
 
 class Rounded(NamedTuple):
@@ -15,10 +17,11 @@ class Rounded(NamedTuple):
     exponent: int
 
 
-def rounded(value: float, *errors: float | None) -> Rounded:
+def rounded(value: float, *errors: float | None, name: str = "") -> Rounded:
     """To the last digit of the smallest error, which keeps two digits up to 354 and one above (the PDG's rule).
 
     Without a usable error, a short number such as a redshift stays as it is, and others get four digits.
+    `name` is the value's column in the lake.
     """
     if not math.isfinite(value):
         return Rounded(str(value), [], 0)
@@ -33,6 +36,8 @@ def rounded(value: float, *errors: float | None) -> Rounded:
     smallest = min(filter(None, known))
     leading = smallest / 10.0 ** _exponent(smallest)
     decimals = (1 if leading < 3.55 else 0) - _exponent(smallest)
+    if name in _LEAST_DECIMALS:
+        decimals = max(decimals, _LEAST_DECIMALS[name] + exponent)
     return Rounded(_fixed(value, decimals), [_fixed(each, decimals) for each in known], exponent)
 
 

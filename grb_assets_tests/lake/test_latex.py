@@ -1,5 +1,7 @@
 import re
 
+import numpy as np
+
 import grb_assets
 from grb_assets.lake import export, latex
 
@@ -36,3 +38,12 @@ def test_a_wide_table_is_set_in_parts_that_lose_no_column(demo):
     row, pieces = (re.findall(r"SIMULATED00001 & (.*) \\\\", text) for text in (whole, parts))
     assert row == [" & ".join(pieces)]
     assert "In every row, Sample: simulated." in parts
+
+
+def test_the_printed_plane_is_the_fitted_one(demo):
+    exact, at = {"a": -0.904, "b": 0.6251, "c0": 18.51}, [3.5, 52, 1]
+    wide = "SELECT " + ", ".join(f"{value} AS {name}, {abs(value) / 2} AS {name}_err" for name, value in exact.items())
+    rows = ", ".join(f"('{name}', {value}, {abs(value) / 2})" for name, value in exact.items())
+    for query in (wide, f"FROM (VALUES {rows}) t(parameter, median, sd)"):
+        printed = [float(each) for each in re.findall(r"\$([-\d.]+)\{\\pm", exported(demo, query))]
+        assert abs(np.dot(printed, at) - np.dot(list(exact.values()), at)) < 0.05

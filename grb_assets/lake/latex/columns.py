@@ -54,7 +54,8 @@ def columns(cells: Cells, units: Mapping[str, str]) -> list[Column]:
     for name, values in cells.items():
         if name not in joined:
             rows = zip(values, *(cells[each] for each in errors[name]), strict=True)
-            made = [_cell(name, *row) for row in rows]
+            subjects = cells["parameter"] if name == "median" and "parameter" in cells else [name] * len(values)
+            made = [_cell(str(subject).rstrip("'"), *row) for subject, row in zip(subjects, rows, strict=True)]
             for row in _upper_limits(name, cells, errors[name]):
                 made[row] = Cell.of_math("{<}" + _number(values[row]))
             heading, unit = _heading(name), _unit(units.get(name.rstrip("'")))
@@ -126,7 +127,7 @@ def _cell(name: str, value: Any, *errors: Any) -> Cell:
     if isinstance(value, bool):
         return Cell.of_text("yes" if value else "no")
     if isinstance(value, int | float | Decimal) and not math.isnan(value):
-        return Cell.of_math(_number(value, *errors))
+        return Cell.of_math(_number(value, *errors, name=name))
     if name == "parameter" and isinstance(value, str) and value in SYMBOLS:
         return Cell.of_math(SYMBOLS[value].tex)
     if name == "grb" and str(value).startswith("GRB") and str(value)[3:4].isdigit():
@@ -134,10 +135,10 @@ def _cell(name: str, value: Any, *errors: Any) -> Cell:
     return Cell.of_text(MISSING if value is None or isinstance(value, float) else str(value))
 
 
-def _number(value: Any, *errors: Any) -> str:
+def _number(value: Any, *errors: Any, name: str = "") -> str:
     if isinstance(value, int) and not errors:
         return str(value)
-    digits = rounded(float(value), *(None if each is None else float(each) for each in errors))
+    digits = rounded(float(value), *(None if each is None else float(each) for each in errors), name=name)
     tex = digits.value.replace("inf", r"\infty")
     if len(set(digits.errors)) == 1:
         tex = rf"{tex}{{\pm}}{digits.errors[0]}"

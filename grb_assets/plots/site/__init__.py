@@ -30,13 +30,13 @@ def write_scripts(folder: Path, data: dict[str, Any]) -> None:
     write_atomically(folder / "lake.js", f"const LAKE = {json.dumps(data, separators=(',', ':'))};\n".encode())
 
 
-def _number(value: Any, error: float | None = None) -> str:
+def _number(value: Any, error: float | None = None, name: str = "") -> str:
     """A cell of any type, and a number with its error."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if not isinstance(value, float):
         return "" if value is None else str(value)
-    digits = rounded(value, error)
+    digits = rounded(value, error, name=name)
     text = " ± ".join([digits.value, *digits.errors]).replace("-", "\N{MINUS SIGN}")
     if not digits.exponent:
         return text

@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -18,6 +19,7 @@ _ROOM_BYTES = 1_000_000
 Format = Literal["csv", "ecsv", "fits", "votable", "latex", "getdist", "arviz", "qdp", "bibtex"]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Also replace files that grb did not write.")]
 _NOT_BURSTS = ("classes", "calibration", "samples", "corner", "GRB")
+_USELESS_DISTANCES = "SELECT sample, verdict FROM calibration_tests WHERE test = 'distances' AND is_warning"
 _PRODUCTS = {"txt": "getdist", "nc": "arviz", "qdp": "qdp", "bib": "bibtex"}
 
 
@@ -42,7 +44,7 @@ def export(
     from grb_assets.lake import export as tables
     from grb_assets.lake.store import Lake
     from grb_assets.pipeline.publish.outputs import write_exports
-    from grb_assets.pipeline.publish.tables import querying, stale_in
+    from grb_assets.pipeline.publish.tables import querying, stale_in, unfresh
     from grb_assets.sources import names
 
     store, suffixes = Lake.open(lake), tables.FORMATS | _PRODUCTS
@@ -54,6 +56,9 @@ def export(
         named = {"getdist": "mcmc_posteriors", "arviz": "mcmc_posteriors"}.get(kind, what)
         for warning in stale_in(connection, named):
             display.note(f"warning: {warning}")
+        if "hubble_diagram" in what.lower():
+            for sample_name, verdict in connection.execute(_USELESS_DISTANCES).fetchall():
+                display.note(f"warning: in {sample_name}, {verdict}")
         if kind == "getdist":
             contents = products.getdist_files(products.chain(connection, sample, analysis), analysis)
             files = {out.with_suffix(suffix): data for suffix, data in contents.items()}
@@ -65,6 +70,7 @@ def export(
         elif kind == "qdp":
             found, unknown = names.resolve([what], store.names())
             display.finish(unknown)
+            _warn_if_behind(found, unfresh(connection))
             files = {out: products.filled_qdp(connection, found[0], method, band)}
         else:
             layout = latex.Layout(out.stem, caption, width_cm)
@@ -103,9 +109,10 @@ def plot(
     found, unknown = resolve([name for name in names if name not in _NOT_BURSTS], store.names())
     problems = list(map(str, unknown))
     with tables.connect(store) as connection:
-        scenes, behind = figures.scenes(connection, found), tables.unfresh(connection)
-        for name in behind.keys() & scenes.keys():
-            display.note(f"warning: the results of {name} are out of date: {behind[name]}")
+        scenes = figures.scenes(connection, found)
+        _warn_if_behind(scenes, tables.unfresh(connection))
+        for warning in tables.stale_in(connection, "mcmc_posteriors") if {"corner", "samples"} & set(names) else ():
+            display.note(f"warning: {warning}")
         problems += [
             f"{name} has no curve: {store.record(f'bursts/{name}').reason}" for name in found if name not in scenes
         ]
@@ -136,6 +143,11 @@ def plot(
     if not paths and not problems:
         problems.append("the lake has nothing to draw for that")
     display.finish(problems)
+
+
+def _warn_if_behind(bursts: Iterable[str], reasons: dict[str, str]) -> None:
+    for name in sorted(reasons.keys() & bursts):
+        display.note(f"warning: the results of {name} are out of date: {reasons[name]}")
 
 
 def _calibration_figures(env: "Environment", folder: Path, *, overwrite: bool) -> list[Path]:

@@ -40,6 +40,8 @@ class Table:
     meaning: str
     columns: tuple[Column, ...]
     per_burst: bool = False
+    beside: str | None = None
+    """The asset that also writes it, for people. No step reads it, so a change in it makes nothing stale."""
 
     @cached_property
     def arrow_schema(self) -> "pa.Schema":

@@ -171,3 +171,21 @@ def test_an_exported_sample_is_read_back(run, lake, tmp_path, suffix):
     found = sample_file.parse(path.read_bytes(), path.name).sample
     stored = sql(lake, "SELECT log_t_rest, log_t_err, log_fx, log_fpeak FROM plateau_sample")
     np.testing.assert_allclose(np.c_[found.log_t_rest, found.log_t_err, found.log_fx, found.log_fpeak], stored)
+
+
+@pytest.mark.parametrize(
+    ("words", "out"),
+    [
+        (["export", "sample_comparison"], "x.csv"),
+        (["export", "efron_petrosian"], "x.csv"),
+        (["export", BURST], "x.qdp"),
+        (["plot", "samples"], "x"),
+        (["plot", "corner"], "x"),
+    ],
+)
+def test_what_is_stale_leaves_the_lake_with_a_warning(lake, tmp_path, words, out):
+    shutil.copytree(lake, copy := tmp_path / "copy")
+    command = [*words, "--out", str(tmp_path / out), "--lake", str(copy)]
+    assert "warning" not in CliRunner().invoke(app, command).stderr
+    (copy / "overrides.csv").write_text(f"grb,t_start_s,z\n{BURST},500,0.77\n")
+    assert re.search("warning: .*(stale|out of date)", CliRunner().invoke(app, command).stderr)

@@ -80,6 +80,7 @@ TABLES = (
         "Rows of each source file that are not in raw_light_curves.",
         (GRB, text("reason", "Why they were dropped"), integer("n_rows", "How many")),
         per_burst=True,
+        beside="raw_light_curves",
     ),
     Table(
         "symlog_batches",
@@ -162,5 +163,6 @@ TABLES = (
             integer("n_futures", "Cut curves scored"),
             *_SCORES,
         ),
+        beside="gap_benchmark",
     ),
 )

@@ -82,6 +82,7 @@ TABLES = (
         "sample_exclusions",
         "The bursts of the lake, or of a table, that are not in a sample.",
         (_SAMPLE, GRB, text("reason", "Why the burst is left out")),
+        beside="plateau_sample",
     ),
     Table(
         "reconstructed_distances",
@@ -187,6 +188,7 @@ TABLES = (
             real("a_err", "1-sigma error of a, at fixed indices"),
             real("b_err", "Likewise of b"),
         ),
+        beside="calibration_tests",
     ),
     Table(
         "hubble_diagram",

@@ -207,7 +207,6 @@ RAW_LIGHT_CURVES = Asset(
     # The catalogue only gives the target IDs by which the archive is asked.
     reads=(SWIFT_ARCHIVE, IMPORTED_FILES, Read(swift_catalogue.SWIFT_CATALOGUE, is_followed=False)),
     compute=_compute,
-    side_tables=("dropped_rows",),
     shows=_shows,
     draws=_draws,
 )

@@ -187,6 +187,5 @@ CALIBRATION_TESTS = Asset(
     reads=(PLATEAU_SAMPLE, RECONSTRUCTED_DISTANCES, SELECTION_FUNCTION, MAIN_CHAINS),
     settings=("seed",),
     compute=_compute,
-    side_tables=("efron_petrosian",),
     shows=_shows,
 )

@@ -153,7 +153,6 @@ PLATEAU_SAMPLE = Asset(
     settings=("sample", "platinum_cuts", "where", "flux_limit"),
     variant_version=lambda settings: "" if settings.sample == "platinum" else "3",
     compute=_compute,
-    side_tables=("sample_exclusions",),
     shows=_shows,
     checks=(
         Check(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grb_assets.lake.manifest import Record
+from grb_assets.lake.tables import TABLES
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.engine.scope import Scope
 
@@ -101,8 +102,6 @@ class Asset:
     """None for a table that another asset writes, or that only shows the manifests."""
     made_with: "Asset | None" = None
     """The asset whose step also writes this table."""
-    side_tables: tuple[str, ...] = ()
-    """Further tables that it writes for people. No step reads them, so a change in them makes nothing stale."""
 
     variant: Callable[[AnySettings], str] | None = None
     """The name of the variant that some settings make. Without it, the asset is made once."""
@@ -126,6 +125,11 @@ class Asset:
     def is_live(self) -> bool:
         """Whether its table only shows the manifests, and so is never stale."""
         return self.maker.compute is None
+
+    @cached_property
+    def side_tables(self) -> tuple[str, ...]:
+        """The tables that are written `beside` its own."""
+        return tuple(table.name for table in TABLES.values() if table.beside == self.name)
 
     @cached_property
     def inputs(self) -> tuple[Read, ...]:

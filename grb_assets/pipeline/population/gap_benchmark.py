@@ -114,7 +114,6 @@ GAP_BENCHMARK = Asset(
     group="reconstruction",
     scope=BENCHMARK,
     reads=(RAW_LIGHT_CURVES, POPULATION_BILSTM, POPULATION_FORECASTER, *scorer.FILES.values()),
-    side_tables=("forecast_benchmark",),
     settings=("seed", "methods", "max_gaps"),
     variant_version=lambda settings: ".".join(methods.spec(name).version for name in method_names(settings.methods)),
     compute=_compute,

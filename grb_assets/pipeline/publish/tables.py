@@ -15,6 +15,8 @@ from grb_assets.lake.database import Connection
 from grb_assets.lake.loading import Snapshot, quoted
 from grb_assets.lake.schema import Columns, to_columns
 from grb_assets.lake.store import Lake
+from grb_assets.lake.tables import TABLES
+from grb_assets.lake.views import VIEWS
 
 if TYPE_CHECKING:
     from grb_assets.pipeline.engine.status import Status
@@ -82,12 +84,14 @@ def querying(lake: Lake, sql: str) -> Iterator[Connection]:
 
 
 def stale_in(connection: Connection, sql: str) -> list[str]:
-    """A warning for each table that `sql` names and that holds rows which are out of date."""
+    """A warning for each table that `sql` reads and that holds rows which are out of date."""
+    named = " ".join([sql.lower(), *(query for name, (_, query) in VIEWS.items() if name in sql.lower())])
+    named += "".join(f" {table.beside}" for table in TABLES.values() if table.beside and table.name in named)
     query = """SELECT format('{} holds rows that are stale, or older than a failure{}; see `grb status`', asset,
                              coalesce(', such as those of ' || min(partition), ''))
                FROM grb.main.asset_status WHERE state IN ('stale', 'failed') AND n_rows > 0 AND contains($1, asset)
                GROUP BY asset ORDER BY asset"""
-    return [line for (line,) in connection.execute(query.replace("$1", quoted(sql.lower()))).fetchall()]
+    return [line for (line,) in connection.execute(query.replace("$1", quoted(named))).fetchall()]
 
 
 def unfresh(connection: Connection) -> dict[str, str]:

@@ -10,6 +10,9 @@ from grb_assets.pipeline.calibration.samples import requested
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.engine.partition import Progress
 from grb_assets.pipeline.engine.scope import Changes
+from grb_assets.pipeline.publish import tables
+
+_STALE_FITS = "SELECT partition FROM asset_status WHERE asset = 'plateau_fits' AND state = 'stale' ORDER BY 1"
 
 
 def calibrate(
@@ -24,9 +27,19 @@ def calibrate(
     if (env.mirror or defining["sample"] == "platinum") and not swift_catalogue.listed(env.lake):
         with suppress(GrbError):  # It serves only the check of redshifts, which says if it is missing.
             selection.update_catalogue(env)
+    if defining["sample"] == "lake":
+        _refit_stale_bursts(env)
     if defining.get("where") and config.get("where") and sample != name:  # A part of another sample.
         config = {**config, "where": f"({defining['where']}) AND ({config['where']})"}
     config = {**defining, **config, "sample": defining["sample"]}
     outcome = launch.execute(env, "calibrate", keys=[name], config=config, on_progress=on_progress)
     outcome.raise_failure()
     return name, outcome
+
+
+def _refit_stale_bursts(env: Environment) -> None:
+    """So that a new verdict or window counts. A fit that fails is named by the sample's check."""
+    with tables.connect(env.lake) as connection:
+        names = [name for (name,) in connection.execute(_STALE_FITS).fetchall()]
+    if names:
+        launch.execute(env, "process_bursts", keys=names, assets=["plateau_fits"])

@@ -1,5 +1,7 @@
 """Samples of the user's choosing, their selection, and the verdicts on them."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -134,3 +136,11 @@ def test_an_astropy_table_keeps_its_units_and_takes_the_name_that_it_is_given(tm
     assert set(grb_assets.calibrate(in_si, name="mine", lake=tmp_path)["sample"]) == {"mine"}
     stored = np.ravel(sql(tmp_path, "SELECT log_fx FROM plateau_sample ORDER BY 1"))
     np.testing.assert_allclose(stored, np.sort(table.log_fx[:60]))
+
+
+def test_a_calibration_heeds_a_verdict_that_has_not_been_run(demo, tmp_path):
+    lake, members = shutil.copytree(demo / "grb_demo", tmp_path / "lake"), "SELECT grb FROM plateau_sample ORDER BY 1"
+    (rejected,), *others = sql(lake, members)
+    (lake / "overrides.csv").write_text(f"grb,verdict\n{rejected},reject\n")
+    grb_assets.calibrate("lake", lake=lake)
+    assert sql(lake, members) == others

@@ -53,7 +53,7 @@ class Analysis:
 
 MAIN = (
     Analysis(),
-    Analysis("default_2d", 2),
+    Analysis("default_2d", 2, with_selection=False),
     Analysis("paper", 3, "distance", burst_errors=False, in_range_only=False, with_selection=False),
     Analysis("paper_2d", 2, "distance", burst_errors=False, in_range_only=False, with_selection=False),
 )

@@ -70,6 +70,9 @@ def test_a_flux_limit_cuts_a_table_and_is_allowed_for(tmp_path, table):
     assert found.n_bursts["default", "a"] == (10**table.log_fx >= limit).sum()
     assert found.selection["default", "a"] == "flux limit" and found.converged.all()
     assert -1.5 < found["median"]["default", "a"] < found["median"]["uncorrected", "a"] - 0.02
+    a, c0 = found["median"]["default_2d"][["a", "c0"]]
+    log_lx, log_t_rest = np.array(sql(tmp_path, "SELECT log_lx, log_t_rest FROM plane_residuals")).T
+    assert abs(np.mean(log_lx - c0 - a * log_t_rest)) < 0.03
 
 
 def test_residuals_are_those_of_the_quoted_plane(tmp_path, table):

@@ -1,6 +1,7 @@
 """Samples of the user's choosing, their selection, and the verdicts on them."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,12 @@ import pytest
 from astropy.table import Table
 
 import grb_assets
+from grb_assets.cosmology.distances import Distances
+from grb_assets.cosmology.robustness import Study
 from grb_assets.errors import InputError
 from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.bursts import selection
-from grb_assets.pipeline.calibration import conditions
+from grb_assets.pipeline.calibration import calibration_tests, conditions
 from grb_assets.pipeline.engine.survey import Survey
 from grb_assets.pipeline.publish.status import samples_behind
 from grb_assets_tests.helpers import grb, make, mock_sample, process, simulated_lake, sql
@@ -147,3 +150,15 @@ def test_a_calibration_heeds_a_verdict_that_has_not_been_run(demo, tmp_path):
     (lake / "overrides.csv").write_text(f"grb,verdict\n{rejected},reject\n")
     grb_assets.calibrate("lake", lake=lake)
     assert sql(lake, members) == others
+
+
+@pytest.mark.parametrize("k", [0, 4])
+def test_evolution_that_only_the_calibrators_show_is_warned_of(k):
+    bursts = mock_sample(300, np.random.default_rng(0))
+    is_near, stretch = bursts.z < 2.2, np.log10(1 + bursts.z)
+    # The far bursts cancel the trend of the near ones.
+    trend = np.where(is_near, stretch - stretch[is_near].mean(), 0)
+    trend -= ~is_near * (far := stretch - stretch[~is_near].mean()) * (trend @ stretch) / (far[~is_near] ** 2).sum()
+    study = Study(replace(bursts, log_fx=bursts.log_fx + k * trend), Distances.lcdm(bursts.z).log_dl_cm, None)
+    found = calibration_tests._evolution(study, study[is_near])
+    assert found.p_value > 0.05 and found.is_warning == ("calibrators alone" in found.verdict) == bool(k)

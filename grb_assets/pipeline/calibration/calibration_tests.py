@@ -48,7 +48,7 @@ def _compute(inputs: Inputs, output: Output) -> None:
         "selection": _selection(calibrators, inputs.notes(SELECTION_FUNCTION), inputs.notes(PLATEAU_SAMPLE)),
         "shuffled_redshifts": _shuffled(everyone, inputs.settings.seed),
         "distances": _distances(default_rows(inputs)["b"]),
-        "redshift_evolution": _evolution(everyone),
+        "redshift_evolution": _evolution(everyone, calibrators),
         "low_against_high_redshift": _split(everyone),
         "heavy_tails": _tails(calibrators),
         "influential_bursts": _influence(calibrators),
@@ -97,12 +97,21 @@ def _distances(b: Mapping[str, float]) -> Outcome:
     return Outcome(sigmas, None, False, f"b is {sigmas:.1f} sigma from 1, so the plane can be solved for distances.")
 
 
-def _evolution(study: Study) -> Outcome:
+def _evolution(study: Study, calibrators: Study) -> Outcome:
+    """The calibrators alone are named where they differ, since the result to quote rests on them."""
     best, (chi2, p_value) = study.evolving()
-    index = f"L_X goes as (1 + z)^k with k = {best.values['k']:.2f} ± {best.errors['k']:.2f}"
+    among, index = f"Among all {len(study.sample)} bursts", f"L_X goes as (1 + z)^k with {_k(best)}"
     if p_value < _SIGNIFICANT:
-        return Outcome(chi2, p_value, True, f"The plane evolves: {index}, which moves {_moves(study.best, best)}.")
-    return Outcome(chi2, p_value, False, f"No evolution is found: {index}.")
+        verdict = f"{among}, the plane evolves: {index}, which moves {_moves(study.best, best)}."
+        return Outcome(chi2, p_value, True, verdict)
+    verdict, (nearer, comparison) = f"{among}, no evolution is found: {index}.", calibrators.evolving()
+    if is_warning := comparison.p_value < _SIGNIFICANT:
+        verdict += f" But the calibrators alone give {_k(nearer)}, which moves {_moves(calibrators.best, nearer)}."
+    return Outcome(chi2, p_value, is_warning, verdict)
+
+
+def _k(best: Best) -> str:
+    return f"k = {best.values['k']:.2f} ± {best.errors['k']:.2f}"
 
 
 def _split(study: Study) -> Outcome:
@@ -186,6 +195,7 @@ CALIBRATION_TESTS = Asset(
     scope=SAMPLES,
     reads=(PLATEAU_SAMPLE, RECONSTRUCTED_DISTANCES, SELECTION_FUNCTION, MAIN_CHAINS),
     settings=("seed",),
+    version="2",
     compute=_compute,
     shows=_shows,
 )

@@ -18,7 +18,7 @@ _RESULTS = """
     FROM posterior_summary WHERE sample = $1 AND analysis NOT LIKE 'grid%' GROUP BY ALL ORDER BY 1
 """
 _COSMOLOGY = """
-    SELECT model, data,
+    SELECT model, replace(data, 'supernovae', coalesce(anchor, 'pantheon')) AS data,
            string_agg(format('{} = {:.3f} ± {:.3f}', parameter, median, sd), ', ' ORDER BY parameter) AS result
     FROM cosmology_summary WHERE sample = $1 AND parameter IN ('omega_m', 'w') GROUP BY ALL ORDER BY 1, 2 DESC
 """
@@ -53,13 +53,17 @@ def calibrate(
 def _report(env: "Environment", key: str, typed: CalibrationSettings, *, every: bool) -> None:
     """What to quote, and the tests' verdicts on it."""
     from grb_assets.pipeline.calibration.plateau_sample import IGNORED_COLUMNS
-    from grb_assets.pipeline.calibration.samples import SAMPLES
+    from grb_assets.pipeline.calibration.samples import READY, SAMPLES
     from grb_assets.pipeline.publish import tables
 
     record = env.lake.record(SAMPLES.owner(key))
     stored = CalibrationSettings(**record.settings)
     if ignored := record.entries["plateau_sample"].notes.get(IGNORED_COLUMNS):
         display.note(f"{stored.sample}: ignored: {ignored}")
+    if stored.sample != "lake" and key in READY:
+        display.note(f"warning: in this lake, {key} is your table {stored.sample}, and not the ready sample")
+    if stored.sample != "lake" and stored.platinum_cuts:
+        display.note("warning: --platinum-cuts needs the lake's own fits, so it cuts nothing from a table")
     display.kept_settings(typed, stored)
     with tables.connect(env.lake) as connection:
         for analysis, heading in {"default": "The default analysis, to quote", "evolution": "With evolution"}.items():

@@ -135,6 +135,13 @@ def test_a_condition_is_split_only_at_its_outer_ands():
     assert [set(part.columns) for part in parts] == [{"alpha"}, {"z", "grb"}]
 
 
+def test_a_table_that_is_named_like_a_ready_sample_and_cuts_that_do_nothing_are_pointed_out(tmp_path, table):
+    table[:30].to_csv(tmp_path / "long.csv")
+    words = ("--sample", "long.csv", "--platinum-cuts", "--network", "lcdm")
+    warned = grb("calibrate", *words, cwd=tmp_path).stderr
+    assert "long is your table" in warned and "cuts nothing" in warned
+
+
 def test_an_astropy_table_keeps_its_units_and_takes_the_name_that_it_is_given(tmp_path, table):
     table.to_csv(tmp_path / "mine.csv")
     grb_assets.calibrate(tmp_path / "mine.csv", lake=tmp_path, **QUICK)

@@ -16,6 +16,7 @@ from grb_assets.lake.database import Connection
 from grb_assets.lake.schema import Table as LakeTable
 from grb_assets.lake.spreadsheet import write_csv
 from grb_assets.lake.tables import TABLES
+from grb_assets.lake.views import VIEWS
 
 FORMATS = {"csv": "csv", "ecsv": "ecsv", "fits": "fits", "vot": "votable", "xml": "votable", "tex": "latex"}
 """By file suffix."""
@@ -67,6 +68,8 @@ def _distinct(names: list[str], file_format: str) -> list[str]:
 
 def _subject(mentioned: list[LakeTable], query: str) -> str:
     """What a caption opens with. A table's meaning may be untrue of a part of it."""
+    if (view := query.lower().removeprefix("from ").strip()) in VIEWS:
+        return VIEWS[view][0].partition(". ")[0]
     if len(mentioned) != 1:
         return "Selected results"
     if query.lower().split() == ["from", mentioned[0].name]:

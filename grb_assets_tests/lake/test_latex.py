@@ -40,6 +40,12 @@ def test_a_wide_table_is_set_in_parts_that_lose_no_column(demo):
     assert "In every row, Sample: simulated." in parts
 
 
+def test_a_view_has_its_caption_and_every_part_says_which_limit_a_row_has(demo):
+    assert "The default calibration of every sample" in exported(demo, "FROM sample_comparison")
+    parts = exported(demo, "FROM efron_petrosian", width_cm=8)
+    assert parts.count(r"\caption") == parts.count(r"$f_\mathrm{cut}$ &") > 1
+
+
 def test_the_printed_plane_is_the_fitted_one(demo):
     exact, at = {"a": -0.904, "b": 0.6251, "c0": 18.51}, [3.5, 52, 1]
     wide = "SELECT " + ", ".join(f"{value} AS {name}, {abs(value) / 2} AS {name}_err" for name, value in exact.items())

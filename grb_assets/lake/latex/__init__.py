@@ -28,6 +28,7 @@ _KEYS = (
     "data",
     "parameter",
     "test",
+    "share_cut",
     "time_s",
 )
 """The columns that tell rows apart, which every part of a table repeats."""

@@ -46,7 +46,7 @@ SYMBOLS = {
     "cov_t_lx": Symbol(r"C_{TL}", r"covariance of $\log T^*$ and $\log L_X$"),
     "log_lpeak": Symbol(r"\log L_\mathrm{peak}", "1-s peak luminosity"),
     "log_dl_cm": Symbol(r"\log D_L"),
-    "distance_modulus": Symbol(r"\mu", "distance modulus"),
+    "distance_modulus": Symbol(r"\mu", r"distance modulus, whose errors are five times those of $\log D_L$"),
     "log_field": Symbol(r"\log B", "polar field of a magnetar"),
     "log_period": Symbol(r"\log P", "initial period of a magnetar"),
     "beta": Symbol(r"\beta", "spectral index"),
@@ -55,6 +55,19 @@ SYMBOLS = {
     "residual_sigmas": Symbol(r"\Delta / \sigma"),
     "p_value": Symbol("p"),
     "r_hat": Symbol(r"\hat{R}"),
+    "p_shuffled": Symbol(r"p_\mathrm{shuf}", "share of shuffles of the redshifts that fit as well"),
+    "share_cut": Symbol(r"f_\mathrm{cut}", "share of the bursts under each limit"),
+    "lx_log_limit": Symbol(r"\log F_{X,\mathrm{lim}}", "limit of the plateau flux, in cgs units"),
+    "lpeak_log_limit": Symbol(r"\log F_\mathrm{peak,lim}", "limit of the peak flux, in cgs units"),
+    "t_rest_log_limit": Symbol(r"\log T_{a,\mathrm{lim}}", "limit of the observed end of the plateau, in s"),
+    **{
+        column: symbol
+        for name, tex in {"lx": "L_X", "lpeak": r"L_\mathrm{peak}", "t_rest": "T^*"}.items()
+        for column, symbol in {
+            f"{name}_tau": Symbol(rf"\tau({tex})", f"Kendall's statistic of ${tex}$ with no evolution"),
+            f"k_{name}": Symbol(f"k({tex})", f"${tex}$ evolves as $(1 + z)^k$"),
+        }.items()
+    },
     "m_b": Symbol("M_B"),
     "a": Symbol("a"),
     "b": Symbol("b"),

@@ -171,7 +171,7 @@ TABLES = (
     ),
     Table(
         "efron_petrosian",
-        "Evolution as (1 + z)^k by Efron and Petrosian's test under several limits, and the de-evolved plane.",
+        "Evolution with redshift by Efron and Petrosian's test under several limits, and the de-evolved plane.",
         (
             _SAMPLE,
             real("share_cut", "Share of the bursts under each limit"),
@@ -181,7 +181,7 @@ TABLES = (
                 for column in (
                     real(f"{name}_log_limit", f"Limit of the {limited}, in cgs units"),
                     real(f"{name}_tau", f"Kendall's tau of {name} with no evolution, in sigma"),
-                    *measured(f"k_{name}", f"Index of {name}"),
+                    *measured(f"k_{name}", f"{name} goes as (1 + z) to this power"),
                 )
             ),
             *_PLANE,

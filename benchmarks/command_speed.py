@@ -122,7 +122,10 @@ def on_a_lake() -> Iterator[tuple[str, object]]:
 def _by_name(*lakes: Path) -> Iterator[tuple[str, str]]:
     for function in (grb_assets.read, grb_assets.reconstruct, grb_assets.forecast, grb_assets.fit, grb_assets.plot):
         times = [seconds(partial(function, "180418A", lake=lake), 5) for lake in lakes]
-        yield f"Python's {function.__name__} by name, on 1 burst and on all", "; ".join(f"{t:.2f} s" for t in times)
+        yield (
+            f"Python's {function.__name__} by name, on 1 burst and on all",
+            "; ".join(f"{1e3 * t:.0f} ms" for t in times),
+        )
 
 
 def _queries(lake: Path) -> Iterator[tuple[str, str]]:

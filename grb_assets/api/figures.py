@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from grb_assets.api import lakes
 from grb_assets.api.curves import Method, forecast, reconstruct
 from grb_assets.api.lakes import AnyPath
-from grb_assets.api.reading import Source, only_curve, read
+from grb_assets.api.reading import Source, read
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.errors import InputError, NoResultError
 from grb_assets.lake.store import Lake
@@ -96,12 +96,12 @@ def _computed(curve: LightCurve, kind: str, method: Method) -> Chart:
 def _stored(name: str, kind: str, lake: AnyPath | None, band: str | None, method: str | None) -> Chart:
     from grb_assets.pipeline.publish import figures, tables
 
-    scenes = lakes.scenes(name, lake)
-    curve = only_curve([scene.curve for scene in scenes], None, band)
+    curve = read(name, band=band, lake=lake)
     with tables.connect(Lake.open(lakes.folder(lake))) as connection:
         if why := tables.unfresh(connection).get(str(curve.name)):
             warnings.warn(f"the results of {curve.name} are out of date: {why}", stacklevel=3)
-        return figures.chart(connection, next(scene for scene in scenes if scene.curve is curve), kind, method)
+        (scenes,) = figures.scenes(connection, [str(curve.name)]).values()
+        return figures.chart(connection, next(each for each in scenes if each.curve.band == curve.band), kind, method)
 
 
 def _of_sample(name: Source, kind: str, axes: "Axes | None", lake: AnyPath | None) -> "Figure":

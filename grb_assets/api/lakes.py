@@ -4,14 +4,13 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grb_assets.curves.light_curve import LightCurve
 from grb_assets.errors import InputError, NoResultError
 from grb_assets.lake.store import Lake
 from grb_assets.sources import names
 
 if TYPE_CHECKING:
     import duckdb
-
-    from grb_assets.pipeline.publish.figures import Scene
 
 AnyPath = str | os.PathLike[str]
 
@@ -50,16 +49,16 @@ def is_burst_name(source: object, lake: AnyPath | None) -> bool:
     return bool(names.burst_name(source)) or (folder(lake) / "bursts" / names.lake_key(source)).is_dir()
 
 
-def scenes(typed: str, lake: AnyPath | None) -> list["Scene"]:
-    """All that the lake holds of each of a burst's bands."""
-    from grb_assets.pipeline.publish import figures, tables
+def curves(typed: str, lake: AnyPath | None) -> list[LightCurve]:
+    """A burst's bands, the fullest first. Only its own files are opened, so a loop over bursts stays quick."""
+    from grb_assets.pipeline.bursts.raw_light_curves import stored_curves
 
-    store = Lake.open(folder(lake))
-    found, unknown = names.resolve([typed], store.names())
-    if unknown:
-        raise InputError(f"{unknown[0]}; `grb run` fetches a burst")
-    with tables.connect(store) as connection:
-        bands = figures.scenes(connection, found).get(found[0])
-    if not bands:
-        raise NoResultError(f"{found[0]} has no curve: {store.record(f'bursts/{found[0]}').reason}")
-    return bands
+    store, name = Lake.open(folder(lake)), names.lake_key(typed)
+    if not (record := store.record(f"bursts/{name}")).entries:
+        found, unknown = names.resolve([typed], store.names())
+        if unknown:
+            raise InputError(f"{unknown[0]}; `grb run` fetches a burst")
+        record = store.record(f"bursts/{found[0]}")
+    if not (bands := stored_curves(store, record)):
+        raise NoResultError(f"{record.name} has no curve: {record.reason}")
+    return sorted(bands.values(), key=lambda curve: (-len(curve.time_s), curve.band))

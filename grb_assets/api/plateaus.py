@@ -117,7 +117,7 @@ def _window(window: str | tuple[float, float] | None, source: Source, band: str,
     by_eye = overrides.read(Lake.open(lakes.folder(lake))).windows.get(identity(lake_key(str(source))), Window())
     if not by_eye.verdict:
         return by_eye
-    return overrides.in_band(by_eye, band, [scene.curve.band for scene in lakes.scenes(str(source), lake)])
+    return overrides.in_band(by_eye, band, [curve.band for curve in lakes.curves(str(source), lake)])
 
 
 def _sections(model: str, settings: FitSettings) -> Literal["all", "xrt"]:

@@ -61,7 +61,7 @@ def read_all(
     if isinstance(source, LightCurve):
         return [source]
     if lakes.is_burst_name(source, lake):
-        return [scene.curve for scene in lakes.scenes(str(source), lake)]
+        return lakes.curves(str(source), lake)
     if isinstance(source, str | os.PathLike):
         return readers.read_file(Path(source), settings.options())
     if flux is None and hasattr(source, "keys"):
@@ -115,10 +115,10 @@ def read(
         columns=columns,
         trigger=trigger,
     )
-    return only_curve(curves, burst, band)
+    return _only_curve(curves, burst, band)
 
 
-def only_curve(curves: list[LightCurve], burst: str | None, band: str | None) -> LightCurve:
+def _only_curve(curves: list[LightCurve], burst: str | None, band: str | None) -> LightCurve:
     """The one curve of that burst and band. None stands for any."""
     chosen = [
         curve

@@ -9,7 +9,10 @@ from typing import Any
 from grb_assets.curves.light_curve import LightCurve
 from grb_assets.errors import ArchiveError, GrbError, InputError, LostFileError, NoResultError, UnreachableError
 from grb_assets.files import digest
+from grb_assets.lake import parquet
 from grb_assets.lake.manifest import CurveFile, Record
+from grb_assets.lake.schema import Columns, to_columns
+from grb_assets.lake.store import Lake
 from grb_assets.pipeline.bursts import curve_rows, swift_catalogue
 from grb_assets.pipeline.bursts.selection import BURSTS
 from grb_assets.pipeline.engine.asset import Asset, Given, Read, Source
@@ -165,9 +168,19 @@ def _compute(inputs: Inputs, output: Output) -> None:
 
 def curves_by_band(inputs: Inputs) -> dict[str, LightCurve]:
     """One burst's stored curves."""
-    return {
-        band: curve_rows.to_curve(rows) for band, rows in curve_rows.by_value(inputs.table(RAW_LIGHT_CURVES)).items()
-    }
+    return _by_band(inputs.table(RAW_LIGHT_CURVES))
+
+
+def stored_curves(lake: Lake, record: Record) -> dict[str, LightCurve]:
+    """The same, outside a step."""
+    entry = record.entries.get(RAW_LIGHT_CURVES.name)
+    if not entry or not (file_name := entry.files.get(RAW_LIGHT_CURVES.name)):
+        return {}
+    return _by_band(to_columns(parquet.from_bytes(lake.get(record.owner, file_name))))
+
+
+def _by_band(table: Columns) -> dict[str, LightCurve]:
+    return {band: curve_rows.to_curve(rows) for band, rows in curve_rows.by_value(table).items()}
 
 
 def fullest(curves: dict[str, LightCurve]) -> LightCurve:

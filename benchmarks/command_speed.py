@@ -124,7 +124,7 @@ def _by_name(*lakes: Path) -> Iterator[tuple[str, str]]:
         times = [seconds(partial(function, "180418A", lake=lake), 5) for lake in lakes]
         yield (
             f"Python's {function.__name__} by name, on 1 burst and on all",
-            "; ".join(f"{1e3 * t:.0f} ms" for t in times),
+            "; ".join(f"{1e3 * t:.1f} ms" for t in times),
         )
 
 

@@ -5,10 +5,12 @@ from contextlib import suppress
 
 from grb_assets.defs import launch
 from grb_assets.errors import GrbError
+from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.bursts import selection, swift_catalogue
 from grb_assets.pipeline.calibration.samples import requested
 from grb_assets.pipeline.engine.environment import Environment
 from grb_assets.pipeline.engine.partition import Progress
+from grb_assets.pipeline.engine.runner import Run
 from grb_assets.pipeline.engine.scope import Changes
 from grb_assets.pipeline.publish import tables
 
@@ -38,8 +40,11 @@ def calibrate(
 
 
 def _refit_stale_bursts(env: Environment) -> None:
-    """So that a new verdict or window counts. A fit that fails is named by the sample's check."""
+    """So that a new verdict or window counts. A fit that fails is named by the sample's check.
+
+    Dagster hears of these fits with the calibration's run.
+    """
     with tables.connect(env.lake) as connection:
         names = [name for (name,) in connection.execute(_STALE_FITS).fetchall()]
     if names:
-        launch.execute(env, "process_bursts", keys=names, assets=["plateau_fits"])
+        list(Run(GRAPH, env, frozenset(["plateau_fits"]), names, is_offline=True))

@@ -11,13 +11,13 @@ from astropy.table import Table
 import grb_assets
 from grb_assets.cosmology.distances import Distances
 from grb_assets.cosmology.robustness import Study
-from grb_assets.errors import InputError
+from grb_assets.errors import GrbError, InputError
 from grb_assets.pipeline.assets import GRAPH
 from grb_assets.pipeline.bursts import selection
 from grb_assets.pipeline.calibration import calibration_tests, conditions
 from grb_assets.pipeline.engine.survey import Survey
 from grb_assets.pipeline.publish.status import samples_behind
-from grb_assets_tests.helpers import grb, make, mock_sample, process, simulated_lake, sql
+from grb_assets_tests.helpers import grb, make, mock_sample, name_of, process, simulated_lake, sql
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 QUICK = {"network": "lcdm"}
@@ -135,6 +135,19 @@ def test_a_condition_is_split_only_at_its_outer_ands():
     assert [set(part.columns) for part in parts] == [{"alpha"}, {"z", "grb"}]
 
 
+def test_stale_fits_are_made_again_without_asking_the_archive(env, mirror):
+    names = [name_of(1), name_of(2)]
+    process(env, names)
+    mirror.path(1).unlink()
+    mirror.path(2).unlink()
+    process(env, names[1:])
+    (env.lake.root / "overrides.csv").write_text("grb,t_start_s\n" + "".join(f"{name},700\n" for name in names))
+    with pytest.raises(GrbError, match="flux scale"):
+        grb_assets.calibrate("lake", lake=env.lake.root, mirror=env.mirror, **QUICK)
+    assert np.ravel(sql(env.lake, "SELECT DISTINCT t_start_s FROM plateau_fits")) == pytest.approx([700])
+    assert sql(env.lake, "SELECT status FROM burst_status ORDER BY grb") == [("ok",), ("failed",)]
+
+
 def test_a_table_that_is_named_like_a_ready_sample_and_cuts_that_do_nothing_are_pointed_out(tmp_path, table):
     table[:30].to_csv(tmp_path / "long.csv")
     words = ("--sample", "long.csv", "--platinum-cuts", "--network", "lcdm")
@@ -151,10 +164,10 @@ def test_an_astropy_table_keeps_its_units_and_takes_the_name_that_it_is_given(tm
     np.testing.assert_allclose(stored, np.sort(table.log_fx[:60]))
 
 
-def test_a_calibration_heeds_a_verdict_that_has_not_been_run(demo, tmp_path):
+def test_a_calibration_heeds_verdicts_that_have_not_been_run(demo, tmp_path):
     lake, members = shutil.copytree(demo / "grb_demo", tmp_path / "lake"), "SELECT grb FROM plateau_sample ORDER BY 1"
-    (rejected,), *others = sql(lake, members)
-    (lake / "overrides.csv").write_text(f"grb,verdict\n{rejected},reject\n")
+    (first,), (second,), *others = sql(lake, members)
+    (lake / "overrides.csv").write_text(f"grb,verdict\n{first},reject\n{second},reject\n")
     grb_assets.calibrate("lake", lake=lake)
     assert sql(lake, members) == others
 

@@ -43,6 +43,8 @@ class Task:
     changes: Changes = field(default_factory=dict)
     force: bool = False
     """Whether `assets` are made again even if they are current. They may include some that serve the partition."""
+    is_offline: bool = False
+    """Whether to remake only what is outdated, from the files that have already been fetched."""
 
 
 @dataclass(frozen=True)
@@ -160,15 +162,19 @@ class PartitionRun:
                 self._tried_elsewhere.add(name)
                 changes = needed.step.settings.only(*scope.variant_settings) if scope.serves_readers else {}
                 forced = self.task.assets & set(self.graph.names(scope) if is_forced else ())
-                other = PartitionRun(self.graph, self.env, Task(scope.name, "", forced, changes, is_forced))
+                task = Task(scope.name, "", forced, changes, is_forced, self.task.is_offline)
+                other = PartitionRun(self.graph, self.env, task)
                 for progress in other.run(only=needed.step):
                     yield Progress(progress.scope, progress.key, progress.statuses, [], progress.warnings)
                 self.failures += other.failures
                 self.survey.reread(other.owner)
 
     def _make(self, step: Step) -> None:
+        if self.task.is_offline and not self.survey.assess(step, self.task.key).outdated:
+            return
         self.record.failures.pop(step.name, None)
-        self._attempt(step, self._fetch)
+        if not self.task.is_offline:
+            self._attempt(step, self._fetch)
         self._attempt(step, self._compute)
         displays.bring_up_to_date(self.survey, self.survey.assess(step, self.task.key), self._tables)
 

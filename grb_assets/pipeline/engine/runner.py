@@ -27,6 +27,7 @@ class Run:
     typed_keys: Sequence[str] = ()
     changes: Changes = field(default_factory=dict)
     force: bool = False
+    is_offline: bool = False
 
     keys: dict[str, str] = field(init=False, default_factory=dict)
     """Each partition's own key, by what was typed."""
@@ -81,13 +82,15 @@ class Run:
         serving = [each for each in self.graph.scopes.values() if each.serves_readers and each.op == scope.op]
         assets = self.assets & set(self.graph.names(scope, *serving))
         if not scope.partitions:
-            return [Task(scope.name, "", assets, self.changes, self.force)]
+            return [Task(scope.name, "", assets, self.changes, self.force, self.is_offline)]
         resolved = scope.partitions.resolve(self.env, self.typed_keys, self.changes)
         self.keys, self.problems = resolved.keys, resolved.problems
         if unsafe := [key for key in resolved.keys.values() if not is_key(key)]:
             raise InputError(f"expected names such as GRB060418, got {unsafe[0]!r}")
         return [
-            Task(scope.name, key, assets, {**self.changes, **resolved.changes.get(key, {})}, self.force)
+            Task(
+                scope.name, key, assets, {**self.changes, **resolved.changes.get(key, {})}, self.force, self.is_offline
+            )
             for key in dict.fromkeys(resolved.keys.values())
         ]
 

@@ -40,11 +40,9 @@ def calibrate(
 
 
 def _refit_stale_bursts(env: Environment) -> None:
-    """So that a new verdict or window counts. A fit that fails is named by the sample's check.
-
-    Dagster hears of these fits with the calibration's run.
-    """
-    with tables.connect(env.lake) as connection:
+    """So that a new verdict or window counts. Dagster hears of these fits with the calibration's run."""
+    with tables.connect(env.lake, reassess=True) as connection:
         names = [name for (name,) in connection.execute(_STALE_FITS).fetchall()]
     if names:
-        list(Run(GRAPH, env, frozenset(["plateau_fits"]), names, is_offline=True))
+        with suppress(GrbError):  # The sample's check names a fit that has failed.
+            Run(GRAPH, env, frozenset(["plateau_fits"]), names, is_offline=True).complete()

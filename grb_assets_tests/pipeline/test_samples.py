@@ -17,7 +17,7 @@ from grb_assets.pipeline.bursts import selection
 from grb_assets.pipeline.calibration import calibration_tests, conditions
 from grb_assets.pipeline.engine.survey import Survey
 from grb_assets.pipeline.publish.status import samples_behind
-from grb_assets_tests.helpers import grb, make, mock_sample, name_of, process, simulated_lake, sql
+from grb_assets_tests.helpers import grb, make, mock_sample, name_of, process, raised, simulated_lake, sql
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 QUICK = {"network": "lcdm"}
@@ -146,6 +146,15 @@ def test_stale_fits_are_made_again_without_asking_the_archive(env, mirror):
         grb_assets.calibrate("lake", lake=env.lake.root, mirror=env.mirror, **QUICK)
     assert np.ravel(sql(env.lake, "SELECT DISTINCT t_start_s FROM plateau_fits")) == pytest.approx([700])
     assert sql(env.lake, "SELECT status FROM burst_status ORDER BY grb") == [("ok",), ("failed",)]
+
+
+def test_fits_that_a_release_has_made_stale_are_made_again(env):
+    version = "SELECT code_version FROM provenance WHERE asset = 'plateau_fits'"
+    process(env, [name_of(1)])
+    (before,) = sql(env.lake, version)
+    with raised("plateau_fits"), pytest.raises(GrbError, match="flux scale"):
+        grb_assets.calibrate("lake", lake=env.lake.root, mirror=env.mirror, **QUICK)
+    assert sql(env.lake, version) == [("next",)] != [before]
 
 
 def test_a_table_that_is_named_like_a_ready_sample_and_cuts_that_do_nothing_are_pointed_out(tmp_path, table):

@@ -16,8 +16,10 @@ _AMOUNT = re.compile(r"\s*(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(?P<un
 
 def _split(typed: str) -> tuple[float, str] | None:
     """A positive number, and the text after it."""
-    match = _AMOUNT.fullmatch(typed)
-    return (float(match["number"]), match["unit"] or "") if match and 0 < float(match["number"]) < math.inf else None
+    if not (match := _AMOUNT.fullmatch(typed)):
+        return None
+    number = float(match["number"])
+    return (number, match["unit"] or "") if 0 < number < math.inf else None
 
 
 def seconds(option: str, typed: str) -> list[float]:
@@ -56,8 +58,8 @@ class Brightness:
         from grb_assets.curves.forecasting.outlook import Threshold
 
         if (flux := self._flux(curve)) is None:
-            own = curve.unit or "no unit"
-            raise InputError(f"--above in {self.unit} cannot be compared with this curve; give a flux in {own}")
+            wanted = f"a flux in {curve.unit}" if curve.unit else "a bare number"
+            raise InputError(f"--above in {self.unit} cannot be compared with this curve; give {wanted}")
         return Threshold(flux, f"{self.value:g} {self.unit or curve.unit}".strip())
 
     def _flux(self, curve: "LightCurve") -> float | None:
@@ -73,7 +75,9 @@ class Brightness:
             return zero_point * 10 ** (-0.4 * self.value) if zero_point and measure.system != other_system else None
         if factor := units.convert(self.unit or curve.unit, curve.unit):
             return self.value * factor
-        counts = {units.COUNT_RATE: 1, CGS_FLUX: 1 / FLUX_PER_COUNT}.get(measure.unit)
-        if counts and not measure.is_log and (per_unit := outlook.count_rate_per_unit(curve)):
-            return self.value * measure.factor * counts / per_unit
+        # XRT's flux and its count rate are compared as count rates.
+        rate_per_typed_unit = {units.COUNT_RATE: 1, CGS_FLUX: 1 / FLUX_PER_COUNT}.get(measure.unit)
+        rate_per_own_unit = outlook.count_rate_per_unit(curve)
+        if rate_per_typed_unit and rate_per_own_unit and not measure.is_log:
+            return self.value * measure.factor * rate_per_typed_unit / rate_per_own_unit
         return None

@@ -53,7 +53,8 @@ def comparison(chains: Mapping[str, Columns]) -> Figure:
             axes.plot(*centre, "+", color=colour)
         style.with_ticks(axes).set(xlabel=LABELS[pair[0]], ylabel=LABELS[pair[1]])
     handles = [Line2D([], [], color=colour, lw=6) for colour in colours]
-    title, columns = "68 and 95 per cent of each posterior, approximated as normal", min(len(chains), 5)
+    title = "68 and 95 per cent of each posterior, approximated as normal"
+    columns = min(len(chains), 5)
     legend = figure.legend(handles, list(chains), loc="outside upper center", ncols=columns, frameon=False, title=title)
     for text in legend.get_texts():
         text.set(parse_math=False, usetex=False)

@@ -60,14 +60,12 @@ SYMBOLS = {
     "lx_log_limit": Symbol(r"\log F_{X,\mathrm{lim}}", "limit of the plateau flux, in cgs units"),
     "lpeak_log_limit": Symbol(r"\log F_\mathrm{peak,lim}", "limit of the peak flux, in cgs units"),
     "t_rest_log_limit": Symbol(r"\log T_{a,\mathrm{lim}}", "limit of the observed end of the plateau, in s"),
-    **{
-        column: symbol
-        for name, tex in {"lx": "L_X", "lpeak": r"L_\mathrm{peak}", "t_rest": "T^*"}.items()
-        for column, symbol in {
-            f"{name}_tau": Symbol(rf"\tau({tex})", f"Kendall's statistic of ${tex}$ with no evolution"),
-            f"k_{name}": Symbol(f"k({tex})", f"${tex}$ evolves as $(1 + z)^k$"),
-        }.items()
-    },
+    "lx_tau": Symbol(r"\tau(L_X)", r"Kendall's statistic of $L_X$ with no evolution"),
+    "k_lx": Symbol(r"k(L_X)", r"$L_X$ evolves as $(1 + z)^k$"),
+    "lpeak_tau": Symbol(r"\tau(L_\mathrm{peak})", r"Kendall's statistic of $L_\mathrm{peak}$ with no evolution"),
+    "k_lpeak": Symbol(r"k(L_\mathrm{peak})", r"$L_\mathrm{peak}$ evolves as $(1 + z)^k$"),
+    "t_rest_tau": Symbol(r"\tau(T^*)", r"Kendall's statistic of $T^*$ with no evolution"),
+    "k_t_rest": Symbol(r"k(T^*)", r"$T^*$ evolves as $(1 + z)^k$"),
     "m_b": Symbol("M_B"),
     "a": Symbol("a"),
     "b": Symbol("b"),

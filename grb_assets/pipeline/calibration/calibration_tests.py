@@ -104,7 +104,8 @@ def _evolution(study: Study, calibrators: Study) -> Outcome:
     if p_value < _SIGNIFICANT:
         verdict = f"{among}, the plane evolves: {index}, which moves {_moves(study.best, best)}."
         return Outcome(chi2, p_value, True, verdict)
-    verdict, (nearer, comparison) = f"{among}, no evolution is found: {index}.", calibrators.evolving()
+    verdict = f"{among}, no evolution is found: {index}."
+    nearer, comparison = calibrators.evolving()
     if is_warning := comparison.p_value < _SIGNIFICANT:
         verdict += f" But the calibrators alone give {_k(nearer)}, which moves {_moves(calibrators.best, nearer)}."
     return Outcome(chi2, p_value, is_warning, verdict)
